@@ -1,0 +1,71 @@
+"""How hot loops are compiled.
+
+A `kernel` is called from Python and a `step` from other compiled code. Neither allocates or
+returns an array: callers bring the memory. That lets us turn off numba's reference counting,
+which would otherwise cost an atomic operation per array at every call of a step.
+"""
+
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic, register_jitable
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+# One element of a structured array, whose fields compiled code reads as attributes.
+Record = Any
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    # Sums may be reordered, so that they vectorise. Infinities keep their meaning.
+    "fastmath": {"reassoc", "contract", "nsz"},
+}
+
+
+def _fingerprint_of_compiled_sources() -> str:
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    compiled = (source for source in sources if b"@kernel" in source or b"@step" in source)
+    return f"{zlib.crc32(b''.join(compiled)):08x}"
+
+
+# numba's cache misses edits to a step in another file, so kernels carry this in their names.
+# It covers every file that has a @kernel or a @step: keep their constants in such files.
+_FINGERPRINT = _fingerprint_of_compiled_sources()
+
+
+def kernel(function: Function) -> Function:
+    function.__qualname__ += f"_{_FINGERPRINT}"
+    compiled = numba.njit(nogil=True, **_OPTIONS)
+    try:
+        return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # Neither the install nor the user's cache folder can be written.
+        return cast(Function, compiled(function))
+
+
+def step(function: Function) -> Function:
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(function, [address, for_reading, keep_close, is_data])
+
+    return numba.void(array, numba.int64), generate
+
+
+# Asks for `array[position]` without waiting for it. Tagging mostly waits for memory, so loops
+# ask for what they will read a few turns later, and the waits overlap.
+prefetch: Callable[[Array, Any], None] = intrinsic(_prefetch)

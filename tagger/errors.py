@@ -1,0 +1,18 @@
+"""The one exception for faults in what a user gave us, and the one warning."""
+
+
+class TaggerError(ValueError):
+    """Bad input, told in one line that names the place and the cause."""
+
+
+class TaggerWarning(UserWarning):
+    """Input that can be used, though probably not as the user meant it."""
+
+
+def at_line(name: str, line: int, cause: str) -> TaggerError:
+    return TaggerError(f"{name}, line {line}: {cause}")
+
+
+def quoted(text: str) -> str:
+    """The user's text, short and printable enough for a one-line message."""
+    return repr(text if len(text) <= 40 else text[:40] + "…")

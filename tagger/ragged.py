@@ -1,0 +1,34 @@
+"""Rows of different lengths, as one flat array and the offsets at which rows begin."""
+
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tagger.compiled import Array
+
+Item = TypeVar("Item")
+
+
+def offsets_of(lengths: ArrayLike) -> Array:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def owners(offsets: Array) -> Array:
+    """The row that each item is in."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def ranges(starts: Array, lengths: Array) -> Array:
+    """`range(start, start + length)` for each start and length, end to end."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+def rows(items: list[Item], offsets: Array) -> list[list[Item]]:
+    return [items[start:end] for start, end in pairwise(offsets.tolist())]
+
+
+def sums(values: Array, offsets: Array) -> Array:
+    return np.diff(np.concatenate([np.zeros(1, values.dtype), np.cumsum(values)])[offsets])
