@@ -1,0 +1,1 @@
+"""Text as compiled code sees it, and raw prose cut into sentences and tokens."""

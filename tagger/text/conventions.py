@@ -1,0 +1,241 @@
+"""How a corpus cuts text into tokens, read off its words and which words follow which."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+
+from tagger.compiled import Array
+
+# Abbreviations that a small corpus may not show. A corpus that has one as a plain word overrules.
+_USUAL_TITLES = """mr mrs ms messrs mme mlle dr prof rev hon gen col maj capt lt sgt cpl adm cmdr
+    gov sen sens rep reps pres supt st mt ft vs v cf viz e.g i.e""".split()
+_USUAL_ABBREVIATIONS = """inc corp co ltd bros cos jr sr esq ph.d etc al approx ca dept univ assn
+    ave blvd rd jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues thu thurs fri ala ariz
+    calif colo conn fla ga kan ky md mich minn mo mont neb nev okla pa tenn tex va vt wis wyo
+    oz lb lbs pp vol vols eds ibid""".split()
+_NUMBER = re.compile(r"\d[\d.,:]*")
+_NUMBER_AND_UNIT = re.compile(r"\d[\d.,:]*([^\W\d]+)")
+_SIGNS = "$£€¥%#"
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """Words are lower-cased here."""
+
+    whole: frozenset[str]  # Tokens with more than letters in them, which the rules might cut.
+    splitters: frozenset[str]  # Hyphens, slashes and signs that are tokens even next to a word.
+    prefixes: frozenset[str]  # These keep their hyphen all the same: "anti".
+    enclitics: frozenset[str]  # "n't"
+    proclitics: frozenset[str]  # "l'"
+    fused: frozenset[str]  # Two tokens written as one word: "can not".
+    units: frozenset[str]  # Cut from a number before them: "pm".
+    abbreviations: frozenset[str]  # Without their full stop.
+    titles: frozenset[str]  # Abbreviations that do not end a sentence.
+    common: frozenset[str]  # Words whose capital marks a sentence's start rather than a name.
+    starters: frozenset[str]  # Those that do so even without a full stop before them,
+    linkers: frozenset[str]  # unless they follow one of these, which never end a sentence.
+    habits: frozenset[str]  # Any of: "ordinals" (1999.), "apostrophes" (boys'), "runs" (?!).
+
+    def to_json(self) -> dict[str, list[str]]:
+        return {field.name: sorted(getattr(self, field.name)) for field in fields(self)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**{name: frozenset(map(str.lower, words)) for name, words in data.items()})
+
+
+class _Usage:
+    """A corpus's words, lower-cased, and what stands around them."""
+
+    def __init__(self, words: list[str], first: Array, second: Array, weights: Array) -> None:
+        self._first, self._second, self._weights = first, second, weights
+        self._words = [word.lower() for word in words] + [""]
+        self._totals = np.bincount(second, weights, len(self._words))
+        self._capital = np.array([word[:1].isupper() for word in words] + [False])
+        self.total = self._by_word(self._totals)
+        self.small = self._by_word(self._totals * ~self._capital)
+        self.marked = {word: n for word, n in self.total.items() if word and not word.isalpha()}
+        self.opening = self.after(self.among({""}))
+
+    def _by_word(self, values: Array) -> Counter[str]:
+        counter: Counter[str] = Counter()
+        present = np.flatnonzero(values)
+        for number, value in zip(present.tolist(), values[present].tolist(), strict=True):
+            word = self._words[number]
+            counter[word] = counter.get(word, 0) + value
+        return counter
+
+    def among(self, words: set[str]) -> Array:
+        return np.array([word in words for word in self._words])
+
+    def after(self, chosen: Array, capital: bool = False) -> Counter[str]:
+        """How often each word, or each capitalised one, follows one of the chosen."""
+        counts = np.bincount(self._second, self._weights * chosen[self._first], len(chosen))
+        return self._by_word(counts * self._capital if capital else counts)
+
+    def before(self, chosen: Array) -> Counter[str]:
+        weights = self._weights * chosen[self._second]
+        return self._by_word(np.bincount(self._first, weights, len(chosen)))
+
+    def pairs(self, chosen: Array) -> Iterator[tuple[str, str, float]]:
+        """Pairs that end in a short word and recur, or end in one of the chosen."""
+        for pair in np.flatnonzero((self._weights > 1) | chosen[self._second]).tolist():
+            first, second = self._words[self._first[pair]], self._words[self._second[pair]]
+            if len(second) <= 3:
+                yield first, second, self._weights[pair]
+
+    def matching(self, pattern: str) -> float:
+        matches = re.compile(pattern).search
+        return sum(count for word, count in self.marked.items() if matches(word))
+
+
+def learn_conventions(words: list[str], first: Array, second: Array, weights: Array) -> Conventions:
+    """From the pairs of neighbouring words, where `len(words)` is the sentence boundary."""
+    usage = _Usage(words, first, second, weights)
+    total = usage.total
+    closing = usage.before(usage.among({"", ".", "!", "?"}))
+    abbreviations, titles = _abbreviations(usage, closing)
+    splitters = _splitters(usage)
+    enclitics = _enclitics(usage)
+    opening = usage.after(usage.among({"", '"', "“", ":", "(", "-", "--"}), capital=True)
+    inner_capital = {word: total[word] - usage.small[word] - opening[word] for word in total}
+    return Conventions(
+        whole=_whole(usage, splitters, enclitics),
+        splitters=splitters,
+        prefixes=_prefixes(usage) if "-" in splitters else frozenset(),
+        enclitics=enclitics,
+        proclitics=_proclitics(usage),
+        fused=_fused(usage, enclitics),
+        units=_units(usage),
+        abbreviations=abbreviations,
+        titles=titles,
+        common=frozenset(
+            word for word, n in total.items() if usage.small[word] + opening[word] > max(1, n * 0.6)
+        ),
+        starters=frozenset(
+            word for word, n in opening.items() if n >= 5 and n >= 6 * inner_capital[word]
+        ),
+        linkers=frozenset(word for word, n in total.items() if n >= 20 and closing[word] < n / 25),
+        habits=_habits(usage),
+    )
+
+
+def _abbreviations(usage: _Usage, closing: Counter[str]) -> tuple[frozenset[str], frozenset[str]]:
+    total = usage.total
+    dotted = {word[:-1] for word in usage.marked if word[-1] == "." and word[:-1][-1:].isalpha()}
+    # "no." is no abbreviation in a corpus where "no" ends sentences as often.
+    seen = {word for word in dotted if total[word + "."] > max(closing[word], total[word] / 10)}
+    usual = {
+        word
+        for word in (*_USUAL_TITLES, *_USUAL_ABBREVIATIONS)
+        if usage.small[word] < (20 if len(word) < 4 else 5) + 4 * total[word + "."]
+    }
+    titles = {word for word in seen if total[word + "."] >= 10 and not closing[word + "."] + closing[word]}
+    titles = titles.difference(_USUAL_ABBREVIATIONS).union(_USUAL_TITLES)
+    return frozenset(seen | usual), frozenset(titles & (seen | usual))
+
+
+def _splitters(usage: _Usage) -> frozenset[str]:
+    joined = {mark: usage.matching(rf"^[^\W\d]+{mark}[^\W\d]+$") for mark in "-/"}
+    signs = {sign: usage.matching(rf"\{sign}\d|\d\{sign}") for sign in _SIGNS}
+    # A sign that the corpus lacks goes the way of those that it has.
+    signs_split = sum(usage.total[sign] for sign in signs) >= sum(signs.values())
+    return frozenset(
+        [mark for mark in joined if usage.total[mark] > 2 * joined[mark]]
+        + [s for s in signs if usage.total[s] > signs[s] or (signs_split and not signs[s])]
+    )
+
+
+def _whole(usage: _Usage, splitters: frozenset[str], enclitics: frozenset[str]) -> frozenset[str]:
+    """Marked tokens, less the slips: those that the corpus would usually have cut."""
+    hyphenated = usage.before(usage.among({"-"}))
+    return frozenset(
+        word
+        for word, count in usage.marked.items()
+        if any(map(str.isalpha, word))
+        and not word.endswith((".", *enclitics))
+        and ("-" not in word or ("-" in splitters and count > hyphenated[word.partition("-")[0]]))
+    ) | {word for word in usage.total if len(word) > 2 and word[0] > "\u2e80"}
+
+
+def _prefixes(usage: _Usage) -> frozenset[str]:
+    kept = Counter(word.partition("-")[0] for word in usage.marked if "-" in word[1:-1])
+    cut = usage.before(usage.among({"-"}))
+    return frozenset(prefix for prefix in kept if prefix.isalpha() and kept[prefix] > cut[prefix])
+
+
+def _enclitics(usage: _Usage) -> frozenset[str]:
+    """Tokens that carry nearly every use of their ending, such as 't, and open no sentence."""
+    endings: Counter[str] = Counter()
+    shaped = [word for word in usage.marked if re.fullmatch(r"\w*'[^\W\d]{1,3}", word)]
+    for word in shaped:
+        endings[word[word.index("'") :]] += usage.total[word]
+    return frozenset(
+        word
+        for word in shaped
+        if word.index("'") <= 1
+        and (word[0] == "'" or usage.total[word] >= 10)
+        and len(word) <= 3
+        and usage.total[word] >= 0.7 * endings[word[word.index("'") :]]
+        and usage.opening[word] <= usage.total[word] / 20
+    )
+
+
+def _proclitics(usage: _Usage) -> frozenset[str]:
+    """Tokens that end in an apostrophe, and stand alone more often than they start a token."""
+    inside = Counter(word[: word.find("'") + 1] for word in usage.marked if "'" in word[1:-1])
+    return frozenset(
+        word
+        for word, count in usage.marked.items()
+        if word[-1] == "'" and word[:-1].isalpha() and count >= 3 + inside[word]
+    )
+
+
+def _fused(usage: _Usage, enclitics: frozenset[str]) -> frozenset[str]:
+    """Close pairs whose joined spelling the corpus does not have as one token."""
+    total = usage.total
+    bare = {clitic.replace("'", "") for clitic in enclitics if len(clitic) > 2}  # As in "dont".
+
+    def is_close(first: str, second: str, count: float) -> bool:
+        if second in bare or (count >= 3 and count >= total[second] / 6 and len(second) <= 2):
+            return True
+        return count >= 5 and count >= max(total[first], total[second]) / 50
+
+    pairs: Counter[tuple[str, str]] = Counter()
+    for first, second, count in usage.pairs(usage.among(bare)):
+        pairs[first, second] += count
+    return frozenset(
+        f"{first} {second}"
+        for (first, second), count in pairs.items()
+        if (first + second).isalpha()
+        and first.islower()
+        and second
+        and is_close(first, second, count)
+        and total[first + second] <= (count / 4 if second in bare else 0)
+    )
+
+
+def _units(usage: _Usage) -> frozenset[str]:
+    joined: Counter[str] = Counter()
+    for word in usage.marked:
+        if match := _NUMBER_AND_UNIT.fullmatch(word):
+            joined[match[1]] += usage.total[word]
+    apart = usage.after(usage.among(set(filter(_NUMBER.fullmatch, usage.marked))))
+    return frozenset(
+        word
+        for word, count in apart.items()
+        if word.isalpha() and count > joined[word] and count >= usage.total[word] / 10
+    )
+
+
+def _habits(usage: _Usage) -> frozenset[str]:
+    habits = {
+        "ordinals": usage.matching(r"^\d+\.$") > usage.matching(r"^\d+$") / 20,
+        "apostrophes": usage.matching(r"\w's?$") > 2 * (usage.total["'"] + usage.total["'s"]),
+        "runs": usage.matching(r"^[!?]{2,}$") > 0,
+    }
+    return frozenset(habit for habit, holds in habits.items() if holds)

@@ -1,0 +1,147 @@
+"""Raw prose to sentences of tokens. Each distinct chunk is decided once, and remembered."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from tagger import hashing, limits, ragged
+from tagger.compiled import Array, kernel
+from tagger.text import sentences
+from tagger.text.batch import Batch, Spans, cut_every
+from tagger.text.characters import SEPARATOR, codes_of
+from tagger.text.conventions import Conventions
+from tagger.text.scan import scan
+from tagger.text.words import WordSplitter
+
+_MOST_CHUNKS = 170_000
+# `cuts` is where the ends of its tokens begin in the list of all cuts.
+_DECISION = np.dtype(
+    [("cuts", "i4"), ("tokens", "i4"), ("ending", "u1"), ("opening", "u1"), ("unsplit", "?")],
+    align=True,
+)
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]"
+_CLAUSE = regex.compile(rf"{_UNSPACED}{{5}}|{_UNSPACED}{{3}}[，。！？]|[，。]{_UNSPACED}{{2}}")
+
+
+class ProseError(Exception):
+    def __init__(self, position: int, cause: str) -> None:
+        self.position, self.cause = position, cause
+
+
+class Segmenter:
+    """For one thread at a time."""
+
+    def __init__(self, conventions: Conventions) -> None:
+        self._conventions = conventions
+        self._splitter = WordSplitter(conventions)
+        self._clear(1000)
+
+    def _clear(self, capacity: int) -> None:
+        self._table = hashing.empty_table(capacity)
+        self._decisions = np.empty(capacity, _DECISION)
+        self._cuts = np.empty(0, np.int32)
+        self._size = 0
+
+    def segment(self, text: str, final: bool = True) -> tuple[Batch, int]:
+        """The sentences of `text`, and where the rest begins, which more text could change."""
+        chunks, line_ends = scan(codes_of(text), SEPARATOR)
+        if fault := chunks.overlong():
+            raise ProseError(chunks.starts[fault[0]], fault[1])
+        rest, count = len(text), len(chunks.starts)
+        if not final and count and chunks.ends[-1] == len(text):
+            rest, count = chunks.starts[-1], count - 1
+            chunks = chunks.take(slice(count))
+        numbers = self._look_up(text, chunks)
+        decisions = self._decisions
+
+        starts_sentence = np.zeros(count + 1, np.bool_)
+        endings = decisions["ending"][numbers]
+        starts_sentence[1:count] = sentences.breaks(endings, decisions["opening"][numbers])
+        starts_sentence[line_ends[1:][line_ends[1:] == line_ends[:-1]]] = True  # Blank lines.
+        complete = final or starts_sentence[count] or not count
+        starts_sentence[[0, count]] = True
+        offsets = cut_every(limits.PIECE_TOKENS, np.flatnonzero(starts_sentence))
+        if not complete:
+            offsets, rest = offsets[:-1], chunks.starts[offsets[-2]]
+        self._refuse_unsplit(chunks, numbers, offsets)
+
+        total = int(decisions["tokens"][numbers].sum())
+        words = Spans(chunks.codes, np.empty(total, np.int64), np.empty(total, np.int64))
+        batch = Batch(words, np.zeros(len(offsets), np.int64))
+        _cut(Batch(chunks, offsets), numbers, decisions, self._cuts, batch)
+        return Batch(words.take(slice(batch.offsets[-1])), batch.offsets), int(rest)
+
+    def _look_up(self, text: str, chunks: Spans) -> Array:
+        keys = np.empty(len(chunks.starts), np.uint64)
+        _hash(chunks, keys)
+        numbers = np.empty(len(keys), np.int32)
+        if len(self._cuts) > 16 * _MOST_CHUNKS:
+            self._clear(_MOST_CHUNKS)
+        while True:
+            firsts = np.empty(min(len(keys), len(self._decisions) - self._size), np.int32)
+            added = hashing.enter(self._table, self._size, keys, numbers, firsts)
+            if added >= 0:
+                break
+            self._clear(max(_MOST_CHUNKS, len(keys)))
+        if added:
+            new = chunks.take(firsts[:added])
+            bounds = zip(new.starts.tolist(), new.ends.tolist(), strict=True)
+            cuts: list[int] = []
+            decided = [self._decide(text[start:end], cuts) for start, end in bounds]
+            self._decisions[self._size : self._size + added] = decided
+            self._cuts = np.concatenate([self._cuts, np.array(cuts, np.int32)])
+            self._size += added
+        return numbers
+
+    def _decide(self, chunk: str, cuts: list[int]) -> tuple[int, int, int, int, bool]:
+        conventions = self._conventions
+        ends = self._splitter.split(chunk)
+        tokens = [chunk[start:end] for start, end in pairwise([0, *ends])]
+        first = len(self._cuts) + len(cuts)
+        cuts += ends
+        return (
+            first,
+            len(ends),
+            sentences.ending(tokens, conventions),
+            sentences.opening(chunk, conventions),
+            not chunk.isascii() and bool(_CLAUSE.search(chunk)) and tokens[0] not in conventions.whole,
+        )
+
+    def _refuse_unsplit(self, chunks: Spans, numbers: Array, offsets: Array) -> None:
+        """A sentence is refused if most of it is clauses; a quoted phrase or a long name is not."""
+        unsplit = self._decisions["unsplit"][numbers]
+        if unsplit.any():
+            lengths = chunks.ends - chunks.starts
+            mostly = 2 * ragged.sums(lengths * unsplit, offsets) > ragged.sums(lengths, offsets)
+            if mostly.any():
+                raise ProseError(
+                    chunks.starts[offsets[mostly.argmax()]],
+                    "this Chinese or Japanese text is not split into words; "
+                    "put spaces between them with a word segmenter first",
+                )
+
+
+@kernel
+def _hash(chunks: Spans, keys: Array) -> None:
+    for chunk in range(len(keys)):
+        keys[chunk] = hashing.key_of(chunks.codes, chunks.starts[chunk], chunks.ends[chunk])
+
+
+@kernel
+def _cut(chunks: Batch, numbers: Array, decisions: Array, cuts: Array, tokens: Batch) -> None:
+    count = 0
+    for sentence in range(len(chunks.offsets) - 1):
+        last = chunks.offsets[sentence + 1] - 1
+        for chunk in range(chunks.offsets[sentence], last + 1):
+            decision = decisions[numbers[chunk]]
+            origin = start = chunks.words.starts[chunk]
+            for cut in range(decision.cuts, decision.cuts + decision.tokens):
+                tokens.words.starts[count] = start
+                tokens.words.ends[count] = start = origin + cuts[cut]
+                count += 1
+            if decision.ending == sentences.DOUBTFUL and chunk < last:
+                count -= 1
+                tokens.words.ends[count - 1] = start
+        tokens.offsets[sentence + 1] = count

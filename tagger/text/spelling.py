@@ -1,0 +1,75 @@
+"""The spelling under which a word is looked up: plain typography, accents decomposed."""
+
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+
+from tagger import hashing
+from tagger.compiled import Array, kernel, step
+from tagger.text.batch import Batch, Spans
+from tagger.text.characters import CHARACTERS, LONGEST_SPELLING
+from tagger.text.identity import ALIASES_END, Tokens, identify
+
+
+class Word(NamedTuple):
+    letters: Array
+    lowered: Array
+
+
+class Spelled(NamedTuple):
+    """Many words, end to end."""
+
+    letters: Array
+    lowered: Array
+    offsets: Array
+
+
+@step
+def word_at(spelled: Spelled, number: int) -> Word:
+    start, end = spelled.offsets[number], spelled.offsets[number + 1]
+    return Word(spelled.letters[start:end], spelled.lowered[start:end])
+
+
+@kernel
+def _spell(words: Spans, keys: Array, characters: Array, spelled: Spelled) -> None:
+    end = 0
+    for number in range(len(keys)):
+        if keys[number] < ALIASES_END:
+            spelled.letters[end] = spelled.lowered[end] = keys[number]
+            end += 1
+        else:
+            for position in range(words.starts[number], words.ends[number]):
+                character = characters[words.codes[position]]
+                for place in range(character.length):
+                    spelled.letters[end] = character.spelling[place]
+                    spelled.lowered[end] = characters[character.spelling[place]].lower
+                    end += 1
+        spelled.offsets[number + 1] = end
+
+
+def spell(tokens: Tokens, which: Array) -> Spelled:
+    words = tokens.words.take(which)
+    room = LONGEST_SPELLING * int((words.ends - words.starts).sum())
+    letters, lowered = np.empty((2, room), np.uint32)
+    offsets = np.zeros(len(which) + 1, np.int64)
+    _spell(words, tokens.keys[which], CHARACTERS, Spelled(letters, lowered, offsets))
+    return Spelled(letters[: offsets[-1]], lowered[: offsets[-1]], offsets)
+
+
+def spell_words(words: list[str]) -> Spelled:
+    """Words that stand alone, as in a vocabulary."""
+    batch = Batch(Spans.of(words), np.arange(len(words) + 1))
+    return spell(identify(batch), np.arange(len(words)))
+
+
+def word_types(batch: Batch) -> tuple[list[str], Array]:
+    """The distinct words of a batch as a vocabulary lists them, and which one each token is."""
+    tokens = identify(batch)
+    types, firsts = hashing.number(tokens.keys)
+    spelled = spell(tokens, firsts)
+    spans = Spans(spelled.letters, spelled.offsets[:-1], spelled.offsets[1:])
+    numbers: dict[str, int] = {}
+    composed = (unicodedata.normalize("NFC", word) for word in spans.strings())
+    merged = [numbers.setdefault(word, len(numbers)) for word in composed]
+    return list(numbers), np.array(merged, np.int32)[types]
