@@ -1,0 +1,1 @@
+"""From counts to a model: smoothing, the unknown-word guesser and the model file."""

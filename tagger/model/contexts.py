@@ -1,0 +1,148 @@
+"""Smoothing: how likely a tag is after its history, and a word after its neighbour.
+
+Each finer context corrects a coarser estimate by a ratio, so every term is a log score to add,
+and a context never seen adds nothing. With t2, t1 the previous tags and w1 the previous word:
+
+    bigrams   P(t | t1)                   dense
+    TRIGRAM   ... | t2, t1                path t1, t2, t
+    AFTER     ... | w1, t1                path w1, t1, t
+    HISTORY   ... | w1, t2, t1            path w1, t1, t2, t
+    BEFORE    P(w | t, t1) / P(w | t)     path w, t, t1
+    PAIR      ... | w1, t1, t             path (w1, w), t, t1
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagger import hashing
+from tagger.compiled import Array
+from tagger.hashing import mixed
+from tagger.model.counts import Counts
+from tagger.model.trie import Level, Trie, pack, to_units
+from tagger.model.vocabulary import WordKeys
+
+TRIGRAM, AFTER, HISTORY, BEFORE = range(4)
+BOUNDARY = np.uint64(0)  # The key of the word before and after every sentence.
+
+# Witten-Bell's k for each term: the larger, the more evidence it takes to overrule the prior.
+# Halving or doubling any one of them moves dev accuracy by about 0.1 points or less.
+K_BIGRAM, K_TRIGRAM, K_AFTER, K_HISTORY, K_BEFORE, K_PAIR = 2, 6, 6, 15, 6, 8
+# Every k grows by this much per unit of the chance that the next tag bigram is a new one, so that
+# a large tagset on a small corpus is smoothed more.
+CAUTION = 50
+# A word seen no more often than this is context only by its rough key.
+RARE_CONTEXT = 3
+# Stands for the log of zero, so that an impossible sentence still has a least impossible path.
+IMPOSSIBLE = -60.0
+
+
+class Contexts(NamedTuple):
+    bigrams: Array  # (tags + 1, tags + 1), in the trie's units.
+    trie: Trie
+
+
+def bigram_counts(counts: Counts) -> Array:
+    width = len(counts.tags) + 1
+    pairs = counts.events.tag1 * width + counts.events.tag
+    return np.bincount(pairs, counts.weights, width * width).reshape(width, width)
+
+
+def witten_bell_rows(table: Array, k: float = 1) -> Array:
+    """Each row of a table of counts as a distribution, backed off to the column totals."""
+    prior = table.sum(0) + 0.01
+    prior /= prior.sum()
+    reserve = k * np.minimum(table, 1).sum(1, keepdims=True) + 1e-9
+    return np.asarray((table + reserve * prior) / (table.sum(1, keepdims=True) + reserve))
+
+
+def lidstone_rows(table: Array, gamma: float) -> Array:
+    totals = table.sum(1, keepdims=True) + gamma * table.shape[1]
+    return np.asarray((table + gamma) / np.where(totals > 0, totals, 1))
+
+
+def _witten_bell(
+    contexts: Level, outcomes: Level, weights: Array, prior: Array, k: float
+) -> Array:
+    """Score WB(counts, prior, k) / prior, and return that ratio for each event.
+
+    A context scores the share that it leaves to the prior, and a seen outcome scores the rest.
+    """
+    seen = np.bincount(outcomes.of_event, weights)
+    context = contexts.of_event[outcomes.examples]
+    reserve = k * np.bincount(context, np.minimum(seen, 1))
+    left = reserve / (np.bincount(context, seen) + reserve)
+    gain = 1 + seen / (reserve[context] * prior[outcomes.examples])
+    contexts.scores += np.log(left)
+    outcomes.scores += np.log(gain)
+    return np.asarray((left[context] * gain)[outcomes.of_event])
+
+
+def _context_keys(counts: Counts, keys: WordKeys) -> Array:
+    folded, _ = hashing.number(keys.folded)
+    frequent = np.bincount(folded, counts.word_totals())[folded] > RARE_CONTEXT
+    return np.append(np.where(frequent, keys.folded, keys.rough), BOUNDARY)
+
+
+def _trigram_levels(counts: Counts) -> tuple[Level, Level, Level]:
+    roots = Level.roots(mixed(TRIGRAM, np.full(len(counts.weights), BOUNDARY)))
+    histories = roots.branch(counts.events.tag1).branch(counts.events.tag2)
+    return roots, histories, histories.branch(counts.events.tag)
+
+
+def contextual(counts: Counts, keys: WordKeys, order: int) -> Contexts:
+    tag2, word1, tag1, word, tag = counts.events
+    weights = counts.weights
+    context_keys = _context_keys(counts, keys)
+    previous, current = context_keys[word1], context_keys[word]
+    table = bigram_counts(counts)
+    caution = 1 + CAUTION * (table == 1).sum() / table.sum()  # By Good-Turing.
+    bigrams = witten_bell_rows(table, caution * K_BIGRAM)
+    bigram = bigrams[tag1, tag]
+
+    after = Level.roots(mixed(AFTER, previous))
+    tagged_previous = after.branch(tag1)
+    followers = tagged_previous.branch(tag)
+    after_ratio = _witten_bell(tagged_previous, followers, weights, bigram, caution * K_AFTER)
+
+    before = Level.roots(mixed(BEFORE, current))
+    tagged = before.branch(tag)
+    backward = witten_bell_rows(table.T)[tag, tag1]
+    before_ratio = _witten_bell(tagged, tagged.branch(tag1), weights, backward, caution * K_BEFORE)
+
+    pair = Level.roots(mixed(previous, current))
+    emission = np.bincount(tagged.of_event, weights)[tagged.of_event] / table.sum(0)[tag]
+    tagged_pairs = pair.branch(tag).branch(tag1)
+    _witten_bell(followers, tagged_pairs, weights, emission * before_ratio, caution * K_PAIR)
+    tries = [after, before, pair]
+
+    if order == 2:
+        trigram, histories, trigrams = _trigram_levels(counts)
+        trigram_ratio = _witten_bell(histories, trigrams, weights, bigram, caution * K_TRIGRAM)
+        history = Level.roots(mixed(HISTORY, previous))
+        histories = history.branch(tag1).branch(tag2)
+        prior = bigram * trigram_ratio * after_ratio  # Renormalising it gains nothing.
+        _witten_bell(histories, histories.branch(tag), weights, prior, caution * K_HISTORY)
+        tries += [trigram, history]
+    return Contexts(to_units(np.log(bigrams)), pack(tries, len(table)))
+
+
+def classroom(counts: Counts, order: int, gamma: float) -> Contexts:
+    """P(t | t1) or P(t | t2, t1) alone, with `gamma` added to every count."""
+    table = bigram_counts(counts)
+    width = len(table)
+    if order == 1:
+        return Contexts(to_units(_log(lidstone_rows(table, gamma))), pack([], width))
+    roots, histories, trigrams = _trigram_levels(counts)
+    totals = np.bincount(histories.of_event, counts.weights) + gamma * width
+    seen = np.bincount(trigrams.of_event, counts.weights) + gamma
+    unseen = _log(gamma / totals)
+    # A history never seen has every tag equally likely.
+    uniform = np.full((width, width), -np.log(width))
+    histories.scores = unseen + np.log(width)
+    trigrams.scores = np.log(seen / totals[trigrams.parents]) - unseen[trigrams.parents]
+    return Contexts(to_units(uniform), pack([roots], width))
+
+
+def _log(probabilities: Array) -> Array:
+    return np.asarray(np.log(np.maximum(probabilities, np.exp(IMPOSSIBLE))))

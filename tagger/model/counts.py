@@ -1,0 +1,197 @@
+"""What every way of learning ends in, and all that the estimator needs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from tagger import hashing, limits, ragged
+from tagger.compiled import Array
+from tagger.errors import TaggerError, quoted
+from tagger.parallel import collector_paused
+from tagger.text.batch import Batch, Spans, chunked
+from tagger.text.identity import identify
+from tagger.text.spelling import word_types
+
+TaggedSentence = Sequence[tuple[str, str | None]]
+Lexicon = Mapping[str, Iterable[str]]
+
+_CHUNK_TOKENS = 1_000_000
+
+
+class Events(NamedTuple):
+    """A tagged word after its history. The number after the last word or tag is the boundary."""
+
+    tag2: Array  # Two back.
+    word1: Array
+    tag1: Array
+    word: Array
+    tag: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """How often each event occurred: whole numbers from gold tags, fractions from Baum-Welch.
+
+    Counts add, and everything in them is sorted, so the order of shards leaves no trace.
+    """
+
+    words: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    events: Events = field(default_factory=lambda: Events(*np.zeros((5, 0), np.int32)))
+    weights: Array = field(default_factory=lambda: np.zeros(0))
+    # Keys of the tagged sentences, by which evaluation knows them again.
+    fingerprints: Array = field(default_factory=lambda: np.zeros(0, np.uint64))
+    # A tag dictionary, and word classes induced from untagged text.
+    lexicon: dict[str, list[str]] = field(default_factory=dict)
+    classes: dict[str, list[int]] = field(default_factory=dict)
+
+    @staticmethod
+    def from_sentences(sentences: Iterable[TaggedSentence]) -> "Counts":
+        """Count fully tagged sentences of (word, tag) pairs."""
+        with collector_paused():
+            chunks = map(_count, chunked(filter(len, sentences), _CHUNK_TOKENS))
+            return sum(chunks, Counts())
+
+    @staticmethod
+    def from_events(words: list[str], tags: list[str], events: Events, weights: Array) -> "Counts":
+        """Sort the names, merge equal events and sort those."""
+        unsorted = Counts(words, tags, events, weights)
+        words, tags = sorted(set(words)), sorted(set(tags))
+        if len(tags) > limits.TAGS:
+            raise TaggerError(
+                f"the corpus has more than {limits.TAGS:,} different tags; "
+                "are words and tags the wrong way round?"
+            )
+        events = unsorted._renumbered(words, tags)
+        width = len(tags) + 1
+        current = _ranks(events.word.astype(np.int64) * width + events.tag)
+        previous = _ranks(events.word1.astype(np.int64) * width + events.tag1)
+        keys = (previous * (current.max(initial=0) + 1) + current) * width + events.tag2
+        ranks = _ranks(keys)
+        totals = np.bincount(ranks, weights).astype(np.float64)
+        examples = np.empty(len(totals), np.int64)
+        examples[ranks] = np.arange(len(ranks))
+        return Counts(words, tags, Events(*(column[examples] for column in events)), totals)
+
+    def _renumbered(self, words: list[str], tags: list[str]) -> Events:
+        word, tag = _positions(self.words, words), _positions(self.tags, tags)
+        maps = (tag, word, tag, word, tag)
+        return Events(*(new[column] for new, column in zip(maps, self.events, strict=True)))
+
+    def __add__(self, other: "Counts") -> "Counts":
+        if not (self.tags and other.tags):
+            total = self if self.tags else other
+        else:
+            words, tags = sorted({*self.words, *other.words}), sorted({*self.tags, *other.tags})
+            columns = zip(
+                self._renumbered(words, tags), other._renumbered(words, tags), strict=True
+            )
+            weights = np.concatenate([self.weights, other.weights])
+            total = Counts.from_events(words, tags, Events(*map(np.concatenate, columns)), weights)
+        return replace(
+            total,
+            fingerprints=np.union1d(self.fingerprints, other.fingerprints),
+            lexicon=merge_lexicons(self.lexicon, other.lexicon),
+            # Two clusterings number their classes differently, so the later one stands alone.
+            classes=other.classes or self.classes,
+        )
+
+    def __radd__(self, zero: int) -> "Counts":
+        """So that `sum` works."""
+        return self if zero == 0 else NotImplemented
+
+    def __mul__(self, factor: float) -> "Counts":
+        return replace(self, weights=self.weights * factor)
+
+    def tag_totals(self) -> Array:
+        """The count of each tag, then of sentences."""
+        return np.bincount(self.events.tag, self.weights, len(self.tags) + 1)
+
+    def word_totals(self) -> Array:
+        return np.bincount(self.events.word, self.weights, len(self.words) + 1)[:-1]
+
+    def word_tags(self) -> tuple[Array, Array, Array]:
+        """Words, tags and counts of the pairs that occurred."""
+        real = self.events.word < len(self.words)
+        return tally(self.events.word[real], self.events.tag[real], self.weights[real])
+
+    def word_pairs(self) -> tuple[Array, Array, Array]:
+        """Previous words, words and counts of the pairs that occurred."""
+        return tally(self.events.word1, self.events.word, self.weights)
+
+
+def tally(first: Array, second: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """The distinct pairs of numbers in order, and the total weight of each."""
+    keys = first.astype(np.int64) << 32 | second
+    numbers, firsts = hashing.number(keys)
+    order = np.argsort(keys[firsts])
+    return first[firsts[order]], second[firsts[order]], np.bincount(numbers, weights)[order]
+
+
+def is_tag(name: object) -> bool:
+    return isinstance(name, str) and name != "" and name.isprintable()
+
+
+def merge_lexicons(*lexicons: Lexicon) -> dict[str, list[str]]:
+    merged: dict[str, set[str]] = {}
+    for word, tags in chain.from_iterable(lexicon.items() for lexicon in lexicons):
+        merged.setdefault(word, set()).update([tags] if isinstance(tags, str) else tags)
+    return {word: sorted(merged[word]) for word in sorted(merged)}
+
+
+def shifted(values: Array, offsets: Array, boundary: int, back: int) -> Array:
+    """The value `back` places before each token and each sentence's end."""
+    result = np.insert(values, offsets[1:], boundary)
+    for _ in range(back):
+        result = np.roll(result, 1)
+        result[offsets[:-1] + np.arange(len(offsets) - 1)] = boundary
+    return result
+
+
+def count_path(words: list[str], tags: list[str], word: Array, tag: Array, offsets: Array) -> Counts:
+    """Counts from each token's word and tag, given as positions in `words` and `tags`."""
+    tag2, tag1, tag = (shifted(tag, offsets, len(tags), back) for back in (2, 1, 0))
+    word1, word = (shifted(word, offsets, len(words), back) for back in (1, 0))
+    return Counts.from_events(words, tags, Events(tag2, word1, tag1, word, tag), np.ones(len(tag)))
+
+
+def fingerprints(types: list[str], word: Array, offsets: Array) -> Array:
+    """A key for each sentence, from `word_types`."""
+    keys = identify(Batch(Spans.of(types), np.arange(len(types) + 1))).keys[word]
+    places = ragged.ranges(np.zeros(len(offsets) - 1, np.int64), np.diff(offsets))
+    return ragged.sums(hashing.mixed(hashing.mixed(keys, places), 0), offsets)
+
+
+def _count(sentences: list[TaggedSentence]) -> Counts:
+    pairs = list(chain.from_iterable(sentences))
+    if misfit := next((one for one in islice(pairs, 10) if isinstance(one, str)), None):
+        raise TypeError(f"expected sentences of (word, tag) pairs, but found {quoted(misfit)}")
+    offsets = ragged.offsets_of(list(map(len, sentences)))
+    words, word = word_types(Batch(Batch.of([list(map(itemgetter(0), pairs))]).words, offsets))
+    given = list(map(itemgetter(1), pairs))
+    numbers = {name: number for number, name in enumerate(set(given))}
+    for name in numbers:
+        if not is_tag(name):
+            raise TaggerError(f"{quoted(pairs[given.index(name)][0])} has {name!r} for a tag")
+    tag = np.fromiter(map(numbers.__getitem__, given), np.int32, len(given))
+    counts = count_path(words, list(numbers), word, tag, offsets)
+    return replace(counts, fingerprints=np.unique(fingerprints(words, word, offsets)))
+
+
+def _positions(names: list[str], among: list[str]) -> Array:
+    if names == among:
+        return np.arange(len(names) + 1, dtype=np.int32)
+    position = {name: number for number, name in enumerate(among)}
+    return np.array([*map(position.__getitem__, names), len(among)], np.int32)
+
+
+def _ranks(keys: Array) -> Array:
+    """`np.unique`'s inverse, sorting only the distinct keys."""
+    numbers, firsts = hashing.number(keys)
+    ranks = np.empty(len(firsts), np.int64)
+    ranks[np.argsort(keys[firsts])] = np.arange(len(firsts))
+    return ranks[numbers]

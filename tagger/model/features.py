@@ -1,0 +1,189 @@
+"""What the guesser notices about a word. Nothing here is particular to a language."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagger.compiled import Array, kernel, step
+from tagger.hashing import SEED, Key, extend, mix
+from tagger.model.vocabulary import WordRows, exact_key, folded_key, row
+from tagger.text.characters import DIGIT, MARK, UNCASED, is_letter
+from tagger.text.identity import CASELESS
+from tagger.text.spelling import Spelled, Word, word_at
+
+(
+    CASE, LENGTH, HAS_DIGIT, HAS_HYPHEN, SHAPE, SUFFIX, CASED_SUFFIX, PREFIX, CHARACTER,
+    OTHER_CASE, OTHER_CASE_COUNT, OTHER_CASE_TAGS, AFTER_HYPHEN, STEM, STEM_AND_ENDING,
+    HEAD, WORD_CLASS,
+) = range(17)  # fmt: skip
+
+# A feature is a key whose low bits say what it is, so that `explain` can put it into words:
+# its kind, then a detail such as a length, a tag or a class, then whether the word is caseless.
+KIND_BITS, DETAIL_BITS = 5, 12
+_CASELESS_BIT = np.uint64(1 << (KIND_BITS + DETAIL_BITS))
+_HASH_BITS = np.uint64(2**64 - 2 * int(_CASELESS_BIT))
+_MOST_FEATURES = 64
+_SUFFIXES, _CASED_SUFFIXES, _PREFIXES = 6, 3, 4
+_LONGEST_ENDING, _SHORTEST_STEM, _LONGEST_HEAD = 5, 3, 12
+_CHARACTERS, _CLASSES = 6, 4
+_HYPHEN = ord("-")
+
+
+class Knowledge(NamedTuple):
+    """What features may consult besides the word itself."""
+
+    vocabulary: WordRows
+    classes: WordRows
+    characters: Array
+
+
+def extract(
+    spelled: Spelled, words: Array, cases: Array, knowledge: Knowledge
+) -> tuple[Array, Array]:
+    """The features of these spelled words in these case classes, and the offsets of each word's."""
+    features = np.empty(len(words) * _MOST_FEATURES, np.uint64)
+    offsets = np.zeros(len(words) + 1, np.int64)
+    _extract(spelled, words.astype(np.int64), cases.astype(np.int64), knowledge, features, offsets)
+    return features[: offsets[-1]], offsets
+
+
+@kernel
+def _extract(
+    spelled: Spelled,
+    words: Array,
+    cases: Array,
+    knowledge: Knowledge,
+    features: Array,
+    offsets: Array,
+) -> None:
+    vocabulary, classes, characters = knowledge
+    for number in range(len(words)):
+        word, case = word_at(spelled, words[number]), cases[number]
+        folded = folded_key(word, 0, len(word.letters))
+        count = _note(features, offsets[number], CASE, SEED, case)
+        count = _note_form(word, case, characters, features, count)
+        count = _note_affixes(word, case, characters, features, count)
+        count = _note_parts(word, vocabulary, characters, features, count)
+        start, end = row(classes, folded)
+        for position in range(start, min(end, start + _CLASSES)):
+            count = _note(features, count, WORD_CLASS, SEED, np.int64(classes.labels[position]))
+        if case == CASELESS:  # Caseless words have weights of their own.
+            for position in range(offsets[number], count):
+                features[position] |= _CASELESS_BIT
+        else:
+            count = _note_other_case(word, folded, case, vocabulary, features, count)
+        offsets[number + 1] = count
+
+
+@step
+def _note(features: Array, count: int, kind: int, value: Key, detail: int) -> int:
+    description = np.uint64(kind | detail << KIND_BITS)
+    features[count] = mix(description, value) & _HASH_BITS | description
+    return count + 1
+
+
+@step
+def _main_tag(vocabulary: WordRows, key: Key) -> int:
+    start, end = row(vocabulary, key)
+    return int(vocabulary.labels[start]) if end > start else -1
+
+
+@step
+def _note_form(word: Word, case: int, characters: Array, features: Array, count: int) -> int:
+    """Length, digits and shape: kinds of character, with runs cut to two."""
+    letters = word.lowered if case == CASELESS else word.letters
+    shape, previous, run, length = mix(case, 0), -1, 0, 0
+    has_digit = False
+    for letter in letters:
+        kind = characters[letter].kind
+        if kind == MARK:
+            continue
+        symbol = np.int64(kind if is_letter(kind) or kind == DIGIT else letter)
+        run = run + 1 if symbol == previous else 1
+        if run <= 2:
+            shape = extend(shape, symbol)
+        previous = symbol
+        has_digit |= kind == DIGIT
+        if kind == UNCASED and length < _CHARACTERS:  # Such a character often has a meaning.
+            count = _note(features, count, CHARACTER, np.uint64(letter), 0)
+        length += 1
+    count = _note(features, count, SHAPE, shape, 0)
+    count = _note(features, count, LENGTH, SEED, min(length, 12))
+    return _note(features, count, HAS_DIGIT, SEED, 0) if has_digit else count
+
+
+@step
+def _note_affixes(word: Word, case: int, characters: Array, features: Array, count: int) -> int:
+    letters = word.lowered
+    key, length = SEED, 0
+    for position in range(len(letters) - 1, -1, -1):
+        key = extend(key, letters[position])
+        if characters[letters[position]].kind != MARK:
+            length += 1
+            count = _note(features, count, SUFFIX, key, length)
+            if length <= _CASED_SUFFIXES and case != CASELESS:
+                count = _note(features, count, CASED_SUFFIX, mix(case, key), length)
+            if length == _SUFFIXES:
+                break
+    key = SEED
+    for position in range(min(len(letters), _PREFIXES)):
+        key = extend(key, letters[position])
+        count = _note(features, count, PREFIX, key, position + 1)
+    return count
+
+
+@step
+def _note_parts(word: Word, vocabulary: WordRows, characters: Array, features: Array, count: int) -> int:
+    """Known words inside this one: after a hyphen, before an ending, or ending a compound."""
+    length = len(word.letters)
+    for position in range(length - 2, 0, -1):
+        if word.letters[position] == _HYPHEN:
+            tag = _main_tag(vocabulary, folded_key(word, position + 1, length))
+            count = _note(features, count, HAS_HYPHEN, SEED, 0)
+            if tag >= 0:
+                count = _note(features, count, AFTER_HYPHEN, SEED, tag)
+            break
+    uncased = length > 0 and characters[word.letters[0]].kind == UNCASED
+    shortest = 1 if uncased else _SHORTEST_STEM
+    for end in range(length - 1, max(shortest, length - _LONGEST_ENDING) - 1, -1):
+        tag = _main_tag(vocabulary, folded_key(word, 0, end))
+        if tag >= 0:
+            count = _note(features, count, STEM, SEED, tag)
+            ending = folded_key(word, end, length)
+            count = _note(features, count, STEM_AND_ENDING, ending, tag)
+            break
+    for start in range(max(1, length - _LONGEST_HEAD), length - shortest + 1):
+        tag = _main_tag(vocabulary, folded_key(word, start, length))
+        if tag >= 0:
+            count = _note(features, count, HEAD, np.uint64(min(length - start, 5)), tag)
+            break
+    return count
+
+
+@step
+def _note_other_case(
+    word: Word, folded: Key, case: int, vocabulary: WordRows, features: Array, count: int
+) -> int:
+    """The tags of the same word in other letter case, its own counts left out."""
+    start, end = row(vocabulary, folded)
+    own_start, own_end = row(vocabulary, exact_key(word))
+    total = 0.0
+    for position in range(start, end):
+        total += vocabulary.weights[position]
+    for position in range(own_start, own_end):
+        total -= vocabulary.weights[position]
+    if total < 0.5:
+        return count
+    main, most, common = 0, 0.0, SEED
+    for position in range(start, end):
+        tag, weight = np.int64(vocabulary.labels[position]), float(vocabulary.weights[position])
+        for own in range(own_start, own_end):
+            if vocabulary.labels[own] == tag:
+                weight -= vocabulary.weights[own]
+        if weight > most:
+            main, most = tag, weight
+        if weight >= 0.15 * total:
+            common += mix(tag, 0)
+    count = _note(features, count, OTHER_CASE, np.uint64(case), main)
+    count = _note(features, count, OTHER_CASE_COUNT, np.uint64(min(total + 0.5, 3.0)), main)
+    return _note(features, count, OTHER_CASE_TAGS, common, main)

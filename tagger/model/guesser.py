@@ -1,0 +1,166 @@
+"""The unknown-word guesser: multinomial logistic regression from a word's features to its tag.
+
+Rare words are the best stand-ins for unknown ones, so they are the examples. A feature has
+weights only for the tags it occurred with, which keeps large tagsets cheap.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagger import hashing, ragged
+from tagger.compiled import Array, kernel, prefetch, step
+from tagger.model.counts import tally
+from tagger.model.features import Knowledge, extract
+from tagger.model.vocabulary import WordRows
+from tagger.text.spelling import Spelled
+
+PASSES = 6
+RATE = 0.25
+L2 = 0.003
+FIRST_SQUARES = 0.1
+# A feature seen with this share of the tags gets weights for all, since a full row vectorises.
+FULL_ROW_SHARE = 0.2
+# Smaller weights are dropped and the rest are rounded, for the sake of the model file.
+SMALLEST_WEIGHT, WEIGHT_STEP = 0.1, 1 / 32
+_NEGLIGIBLE_LOGIT = np.float32(-14)
+
+
+class Guesser(NamedTuple):
+    bias: Array  # (tags,)
+    rows: WordRows  # By feature key. A row as long as the tagset is in the order of the tags.
+
+
+class Examples(NamedTuple):
+    """Words in a case class, each with the distribution of its tags."""
+
+    words: Array
+    cases: Array
+    offsets: Array
+    tags: Array
+    shares: Array
+
+
+@step
+def predict(guesser: Guesser, numbers: Array, shares: Array) -> None:
+    """Fill `shares` with P(tag | the features with these row numbers)."""
+    rows = guesser.rows
+    for tag in range(len(shares)):
+        shares[tag] = guesser.bias[tag]
+    for number in numbers:
+        if number == hashing.MISSING:
+            continue
+        start, end = np.uint64(rows.offsets[number]), np.uint64(rows.offsets[number + 1])
+        if end - start == len(shares):
+            for tag in range(len(shares)):
+                shares[tag] += rows.weights[start + np.uint64(tag)]
+        else:
+            for position in range(start, end):
+                shares[rows.labels[position]] += rows.weights[position]
+    best, total = shares[0], np.float32(0)
+    for tag in range(len(shares)):
+        best = max(best, shares[tag])
+    for tag in range(len(shares)):
+        logit = shares[tag] - best
+        shares[tag] = np.exp(logit) if logit > _NEGLIGIBLE_LOGIT else np.float32(0)
+        total += shares[tag]
+    scale = np.float32(1) / total
+    for tag in range(len(shares)):
+        shares[tag] *= scale
+
+
+@step
+def expect(rows: WordRows, numbers: Array) -> None:
+    """Start fetching the weights that `predict` will add."""
+    for number in numbers:
+        start = rows.offsets[max(number, 0)]
+        prefetch(rows.weights, start)
+        prefetch(rows.labels, start)
+
+
+def fit(
+    examples: Examples, spelled: Spelled, knowledge: Knowledge, bias: Array, seed: int
+) -> tuple[Array, Array, Array]:
+    """The feature keys, tags and weights that best predict the examples."""
+    keys, offsets = extract(spelled, examples.words, examples.cases, knowledge)
+    numbers, firsts = hashing.number(keys)
+    guesser = Guesser(bias, _blank_rows(keys[firsts], numbers, offsets, examples, len(bias)))
+    weights = guesser.rows.weights
+    squares, errors = np.full_like(weights, FIRST_SQUARES), np.empty_like(bias)
+    generator = np.random.default_rng(seed)
+    for _ in range(PASSES):
+        order = generator.permutation(len(examples.words))
+        _descend(guesser, examples, numbers, offsets, order, squares, errors, RATE, L2)
+
+    features = ragged.owners(guesser.rows.offsets)
+    kept = np.abs(weights) >= SMALLEST_WEIGHT
+    rounded = np.rint(weights[kept] / WEIGHT_STEP) * np.float32(WEIGHT_STEP)
+    return guesser.rows.keys[features[kept]], guesser.rows.labels[kept], rounded
+
+
+def weight_rows(keys: Array, tags: Array, weights: Array, tag_count: int) -> WordRows:
+    numbers, firsts = hashing.number(keys)
+    return _rows(keys[firsts], numbers, tags, weights, tag_count)._replace(
+        lookup=hashing.index(keys[firsts])
+    )
+
+
+def _rows(keys: Array, numbers: Array, tags: Array, weights: Array, tag_count: int) -> WordRows:
+    numbers, tags, weights = tally(numbers, tags, weights)
+    lengths = np.bincount(numbers, minlength=len(keys))
+    full = lengths >= max(2, FULL_ROW_SHARE * tag_count)
+    offsets = ragged.offsets_of(np.where(full, tag_count, lengths))
+    labels = ragged.ranges(np.zeros(len(keys), np.int64), np.diff(offsets))
+    places = np.where(full[numbers], offsets[numbers] + tags, ragged.ranges(offsets[:-1], lengths))
+    labels[places] = tags
+    spread = np.zeros(len(labels), np.float32)
+    spread[places] = weights
+    return WordRows(keys, offsets, labels.astype(np.uint16), spread, hashing.empty_table(0))
+
+
+def _blank_rows(
+    keys: Array, numbers: Array, offsets: Array, examples: Examples, tag_count: int
+) -> WordRows:
+    """A zero weight for each feature and tag that occur together."""
+    example = ragged.owners(offsets)
+    lengths = np.diff(examples.offsets)[example]
+    tags = examples.tags[ragged.ranges(examples.offsets[example], lengths)]
+    return _rows(keys, np.repeat(numbers, lengths), tags, np.zeros(len(tags)), tag_count)
+
+
+@step
+def _adagrad(weights: Array, squares: Array, at: int, error: float, rate: float, l2: float) -> None:
+    gradient = error + l2 * weights[at]
+    squares[at] += gradient * gradient
+    weights[at] -= rate * gradient / np.sqrt(squares[at])
+
+
+@kernel
+def _descend(
+    guesser: Guesser,
+    examples: Examples,
+    numbers: Array,
+    offsets: Array,
+    order: Array,
+    squares: Array,
+    errors: Array,
+    rate: float,
+    l2: float,
+) -> None:
+    """One pass of AdaGrad."""
+    rows = guesser.rows
+    small_rate, small_l2 = np.float32(rate), np.float32(l2)
+    for example in order:
+        active = numbers[offsets[example] : offsets[example + 1]]
+        predict(guesser, active, errors)
+        for position in range(examples.offsets[example], examples.offsets[example + 1]):
+            errors[examples.tags[position]] -= examples.shares[position]
+        for number in active:
+            start, end = rows.offsets[number], rows.offsets[number + 1]
+            weights, sums, tags = rows.weights[start:end], squares[start:end], rows.labels[start:end]
+            if len(weights) == len(errors):
+                for tag in range(len(errors)):
+                    _adagrad(weights, sums, tag, errors[tag], small_rate, small_l2)
+            else:
+                for at in range(len(weights)):
+                    _adagrad(weights, sums, at, errors[tags[at]], small_rate, small_l2)

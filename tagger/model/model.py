@@ -1,0 +1,69 @@
+"""A model, and the one estimator that makes it from counts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tagger.errors import TaggerError
+from tagger.model import contexts, emissions
+from tagger.model.contexts import Contexts
+from tagger.model.counts import Counts
+from tagger.model.emissions import Emissions
+from tagger.model.settings import Settings
+from tagger.model.vocabulary import word_keys
+from tagger.parallel import together
+from tagger.text.conventions import Conventions, learn_conventions
+from tagger.text.spelling import spell_words
+
+# fmt: off
+UNIVERSAL_TAGS = frozenset({
+    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN",
+    "PUNCT", "SCONJ", "SYM", "VERB", "X",
+})
+# fmt: on
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    settings: Settings
+    counts: Counts
+    contexts: Contexts
+    emissions: Emissions
+    conventions: Conventions
+
+    @property
+    def tags(self) -> list[str]:
+        return self.counts.tags
+
+    @property
+    def column(self) -> str:
+        """The column of CoNLL-U that this model's tags belong in."""
+        if self.settings.column:
+            return self.settings.column
+        if not UNIVERSAL_TAGS.issuperset(tag.partition("|")[0] for tag in self.tags):
+            return "xpos"
+        return "morph" if any("|" in tag for tag in self.tags) else "upos"
+
+
+def estimate(counts: Counts, settings: Settings) -> Model:
+    if not counts.words:
+        raise TaggerError("nothing to train on: there are no tagged sentences")
+    spelled = spell_words(counts.words)
+    keys = word_keys(spelled)
+    contextual, gamma = settings.smoothing == "contextual", settings.added_count
+
+    def estimate_contexts() -> Contexts:
+        if contextual:
+            return contexts.contextual(counts, keys, settings.order)
+        return contexts.classroom(counts, settings.order, gamma)
+
+    def estimate_emissions() -> Emissions:
+        if contextual:
+            return emissions.contextual(counts, spelled, keys, settings.seed)
+        return emissions.classroom(counts, keys, gamma)
+
+    parts: list[Any] = together(
+        estimate_contexts,
+        estimate_emissions,
+        lambda: learn_conventions(counts.words, *counts.word_pairs()),
+    )
+    return Model(settings, counts, *parts)

@@ -1,0 +1,128 @@
+"""Sparse tables of log scores, as tries over tags that all share one array.
+
+The children of a node lie at `base + tag`, interleaved with those of other nodes. No two nodes
+have the same base, so a cell that holds the tag asked for is the child. One step is therefore
+one read, whatever the size of the tagset. A path scores the sum of its cells, as far as it exists.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagger import hashing, ragged
+from tagger.compiled import Array, Record, kernel, step
+
+CELL = np.dtype([("base", np.uint32), ("tag", np.uint16), ("score", np.int16)])
+UNITS_PER_NAT = 256
+_VACANT = 0xFFFF
+# How far back packing looks for a gap. Further packs tighter and takes longer.
+_LOOK_BACK = 8
+
+
+class Trie(NamedTuple):
+    cells: Array  # Cell 0 stands for every missing node: it scores nothing and has no children.
+    root_keys: Array
+    root_bases: Array
+    roots: Array  # A hash table from those keys to those bases.
+
+    @staticmethod
+    def of(cells: Array, root_keys: Array, root_bases: Array) -> "Trie":
+        roots = hashing.index(root_keys)
+        roots["value"] = np.append(root_bases, hashing.MISSING)[roots["value"]]
+        return Trie(cells, root_keys, root_bases, roots)
+
+    def bases(self, keys: Array) -> Array:
+        """The base of the root with each key, or 0."""
+        return np.maximum(hashing.find_all(self.roots, keys), 0).view(np.uint32)
+
+
+@step
+def child(cells: Array, base: Any, tag: Any) -> Record:
+    cell = np.uint64(base) + np.uint64(tag)
+    return cells[cell * np.uint64(cells[cell].tag == tag)]
+
+
+def to_units(nats: Array) -> Array:
+    return np.clip(np.rint(nats * UNITS_PER_NAT), -32767, 32767).astype(np.int16)
+
+
+@dataclass
+class Level:
+    """The nodes at one depth of a trie under construction: a grouping of the counted events."""
+
+    of_event: Array  # The node that each event passes through.
+    examples: Array  # One event for each node.
+    labels: Array  # A tag for each node, or a key for each root.
+    parents: Array
+    scores: Array  # In nats.
+    below: "Level | None" = field(default=None, repr=False)
+
+    @staticmethod
+    def roots(keys: Array) -> "Level":
+        of_event, examples = hashing.number(keys)
+        return Level(of_event, examples, keys[examples], examples[:0], np.zeros(len(examples)))
+
+    def branch(self, tags: Array) -> "Level":
+        of_event, examples = hashing.number(self.of_event.astype(np.int64) << 16 | tags)
+        parents = self.of_event[examples]
+        self.below = Level(of_event, examples, tags[examples], parents, np.zeros(len(examples)))
+        return self.below
+
+
+def pack(tries: list[Level], width: int) -> Trie:
+    """Lay out the tries with these roots, whose tags are all below `width`."""
+    size = sum(len(roots.labels) for roots in tries)
+    root_count, first_root = size, 0
+    parents, tags, scores = [np.zeros(0, np.int64)], [np.zeros(0, np.int32)], [np.zeros(0)]
+    for level in tries:
+        first, first_root = first_root, first_root + len(level.labels)
+        while level.below:
+            level = level.below
+            parents.append(level.parents + first)
+            tags.append(level.labels)
+            scores.append(level.scores)
+            first, size = size, size + len(level.labels)
+    parent, tag = np.concatenate(parents), np.concatenate(tags)
+    offsets = ragged.offsets_of(np.bincount(parent, minlength=size))
+    by_parent = (np.sort(parent << 16 | tag) & 0xFFFF).astype(np.int32)
+    bases = np.zeros(size, np.uint32)
+    room = 2 * size + 2 * width
+    while not _place(offsets, by_parent, width, np.zeros((2, room), np.bool_), bases):
+        room *= 2
+
+    cells = np.zeros(int(bases.max(initial=0)) + width, CELL)
+    cells["tag"] = _VACANT
+    places = bases[parent] + tag
+    cells["base"][places] = bases[root_count:]
+    cells["tag"][places] = tag
+    cells["score"][places] = to_units(np.concatenate(scores))
+    keys = np.concatenate([np.zeros(0, np.uint64), *(roots.labels for roots in tries)])
+    return Trie.of(cells, keys, bases[:root_count].copy())
+
+
+@kernel
+def _place(offsets: Array, tags: Array, width: int, taken: Array, bases: Array) -> bool:
+    """Give each node the first recent base at which its children fit, if `taken` is long enough."""
+    is_base, is_cell = taken[0], taken[1]
+    frontier = 1
+    for node in range(len(bases)):
+        start, end = offsets[node], offsets[node + 1]
+        if start == end:
+            continue
+        base = max(1, frontier - _LOOK_BACK)
+        while True:
+            if base + width >= len(is_cell):
+                return False
+            position = start
+            while position < end and not (is_base[base] | is_cell[base + tags[position]]):
+                position += 1
+            if position == end:
+                break
+            base += 1
+        bases[node] = base
+        is_base[base] = True
+        for position in range(start, end):
+            is_cell[base + tags[position]] = True
+        frontier = max(frontier, base - _LOOK_BACK) if end - start > 1 else max(frontier, base)
+    return True

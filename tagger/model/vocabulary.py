@@ -1,0 +1,98 @@
+"""The tags that each word was seen with, in its own letter case and regardless of case."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagger import hashing, ragged
+from tagger.compiled import Array, kernel, step
+from tagger.hashing import Key, extend, key_of, mix
+from tagger.model.counts import tally
+from tagger.text.characters import CHARACTERS, LOWER
+from tagger.text.spelling import Spelled, Word, spell_words, word_at
+
+
+class WordRows(NamedTuple):
+    """For each word key, a row of labels with weights."""
+
+    keys: Array
+    offsets: Array
+    labels: Array
+    weights: Array
+    lookup: Array
+
+
+class WordKeys(NamedTuple):
+    exact: Array
+    folded: Array  # Lower-cased, and never equal to an exact key.
+    rough: Array  # What stands in for a rare word when it is another word's context.
+    rough_folded: Array
+
+
+@step
+def row(rows: WordRows, key: Key) -> tuple[Any, Any]:
+    """Where a word's labels start and end; nowhere for an unknown word."""
+    number = hashing.find(rows.lookup, key)
+    if number == hashing.MISSING:
+        return 0, 0
+    return rows.offsets[number], rows.offsets[number + 1]
+
+
+@step
+def exact_key(word: Word) -> Key:
+    return key_of(word.letters, 0, len(word.letters))
+
+
+@step
+def folded_key(word: Word, start: int, end: int) -> Key:
+    return extend(key_of(word.lowered, start, end), 0xFFFFFFFF)
+
+
+@step
+def _rough_key(letters: Array, word: Word, characters: Array) -> Key:
+    """The class of the first character and, for a lower-case word, its last two letters."""
+    length = len(word.letters)
+    kind = characters[letters[0]].kind if length else 0
+    return mix(kind, key_of(word.lowered, max(0, length - 2) if kind == LOWER else length, length))
+
+
+@kernel
+def _fill_keys(spelled: Spelled, characters: Array, keys: WordKeys) -> None:
+    for number in range(len(keys.exact)):
+        word = word_at(spelled, number)
+        keys.exact[number] = exact_key(word)
+        keys.folded[number] = folded_key(word, 0, len(word.letters))
+        keys.rough[number] = _rough_key(word.letters, word, characters)
+        keys.rough_folded[number] = _rough_key(word.lowered, word, characters)
+
+
+def word_keys(spelled: Spelled) -> WordKeys:
+    keys = WordKeys(*np.empty((4, len(spelled.offsets) - 1), np.uint64))
+    _fill_keys(spelled, CHARACTERS, keys)
+    return keys
+
+
+def word_rows(keys: Array, labels: Array, weights: Array) -> WordRows:
+    """Group labels by key and add up their weights. The heaviest label leads each row."""
+    numbers, firsts = hashing.number(keys)
+    numbers, labels, weights = tally(numbers, labels, weights)
+    order = np.lexsort((-weights, numbers))
+    return WordRows(
+        keys[firsts],
+        ragged.offsets_of(np.bincount(numbers, minlength=len(firsts))),
+        labels[order].astype(np.uint16),
+        weights[order].astype(np.float32),
+        hashing.index(keys[firsts]),
+    )
+
+
+def listed(labels_of: dict[str, list[int]]) -> WordRows:
+    """Rows for a dictionary of words, under both their exact and their folded keys."""
+    if not labels_of:
+        nothing = np.zeros(0, np.uint64)
+        return word_rows(nothing, nothing.astype(np.int64), nothing.astype(np.float64))
+    keys = word_keys(spell_words(list(labels_of)))
+    lengths = list(map(len, labels_of.values())) * 2
+    labels = np.array([label for labels in labels_of.values() for label in labels] * 2, np.int64)
+    both = np.repeat(np.concatenate([keys.exact, keys.folded]), lengths)
+    return word_rows(both, labels, np.ones(len(labels)))
