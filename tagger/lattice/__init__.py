@@ -1,0 +1,1 @@
+"""Compiled Viterbi and forward-backward over the candidate tags of each word."""
