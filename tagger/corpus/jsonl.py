@@ -1,0 +1,102 @@
+"""`jsonl`: a JSON object a line, with `tokens` and `tags`."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tagger.corpus.block import Block, Labels, Reading, Sentence
+from tagger.corpus.render import Column, Each, choice, decimals, probabilities, render, replaced
+from tagger.corpus.source import Source
+from tagger.errors import at_line
+from tagger.text.batch import Spans
+from tagger.text.characters import SPACES
+
+# What these said of the input's tags would not be true of the new ones.
+_OURS = ("tokens", "tags", "confidence", "guessed", "nbest")
+_dumps = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def recognises(lines: list[str]) -> bool:
+    first = next((line.strip(SPACES) for line in lines if line.strip(SPACES)), "")
+    return first.startswith("{") and '"tokens"' in first
+
+
+def read(source: Source, reading: Reading) -> Iterator[Block]:
+    for run in source.line_runs():
+        numbers, sentences, records = [], [], []
+        for number, line in run:
+            if line := line.strip(SPACES):
+                try:
+                    record = _record(line)
+                    sentences.append(_sentence(record, reading))
+                except ValueError as error:
+                    raise at_line(source.name, number, str(error)) from None
+                numbers.append(number)
+                records.append({key: record[key] for key in record if key not in _OURS})
+        block = Block.of(sentences, source.name, numbers)
+        block.records = records
+        yield block
+
+
+def _record(line: str) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+        if "\\ud" in line.lower():
+            _dumps(record).encode()
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not one JSON object ({error.msg} at column {error.colno})") from None
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
+    except UnicodeError:
+        raise ValueError("a string holds half of a surrogate pair") from None
+    if not isinstance(record, dict):
+        raise ValueError('expected a JSON object with "tokens"')
+    return record
+
+
+def _sentence(record: dict[str, Any], reading: Reading) -> Sentence:
+    tokens, tags = record.get("tokens"), record.get("tags")
+    if not isinstance(tokens, list) or not set(map(type, tokens)) <= {str}:
+        raise ValueError('"tokens" must be a list of strings')
+    if tags is None and not reading.tagged:
+        tags = [None] * len(tokens)
+    if not isinstance(tags, list) or not set(map(type, tags)) <= {str, type(None)}:
+        raise ValueError('"tags" must be a list of strings')
+    if len(tags) != len(tokens):
+        raise ValueError(f"there are {len(tokens)} tokens but {len(tags)} tags")
+    return list(zip(tokens, tags, strict=True))
+
+
+def write(block: Block, labels: Labels) -> str:
+    words, offsets = block.batch
+    codes = words.codes
+    special = words.holding((codes < 32) | (codes == ord('"')) | (codes == ord("\\")))
+    escaped = replaced(words, special, [_dumps(word)[1:-1] for word in words.take(special).strings()])
+    lists: dict[str, list[Column]] = {
+        "tokens": ['"', escaped, '"'],
+        "tags": [choice(list(map(_dumps, labels.names)), labels.tags)],
+    }
+    if block.origin is not None:
+        starts, ends = decimals(words.starts + block.origin), decimals(words.ends + block.origin)
+        lists["offsets"] = ["[", starts, ", ", ends, "]"]
+    if labels.confidence is not None and labels.known is not None:
+        lists["confidence"] = [probabilities(labels.confidence)]
+        lists["guessed"] = [choice(["true", "false"], labels.known.view(np.uint8))]
+    layout: list[Column | Each] = []
+    for key, columns in lists.items():
+        layout += [f'{"], " if layout else "{"}"{key}": [', Each(columns, between=", ")]
+    return render([*layout, "]", _other_keys(block, labels), "}\n"], offsets)
+
+
+def _other_keys(block: Block, labels: Labels) -> Column:
+    records = block.records
+    if labels.paths is not None:
+        records = [
+            record | {"nbest": [{"tags": tags, "score": round(score, 3)} for tags, score in paths]}
+            for record, paths in zip(records or [{}] * len(labels.paths), labels.paths, strict=True)
+        ]
+    if not records or not any(records):
+        return ""
+    return Spans.of([", " + _dumps(record)[1:-1] if record else "" for record in records])

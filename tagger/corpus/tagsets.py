@@ -1,0 +1,46 @@
+"""Mapping tags to the 12 universal ones of Petrov, Das and McDonald (2012)."""
+
+import warnings
+from collections import Counter
+
+from tagger.corpus.block import Sentence
+from tagger.corpus.nltk_corpora import fetched
+from tagger.errors import TaggerError, TaggerWarning
+
+# NLTK's maps for the tagsets of its own corpora. The one that covers most tokens is used.
+_MAPS = ("en-ptb", "en-brown", "zh-sinica", "nl-alpino", "es-eagles", "pt-bosque", "en-tweet")
+_UNIVERSAL = ("ADJ", "ADP", "ADV", "CONJ", "DET", "NOUN", "NUM", "PRON", "PRT", "VERB", "X", ".")
+_FROM_UD = {tag: tag for tag in _UNIVERSAL} | {
+    **{"AUX": "VERB", "CCONJ": "CONJ", "SCONJ": "ADP", "PROPN": "NOUN", "PART": "PRT"},
+    **{"INTJ": "X", "SYM": "X", "PUNCT": "."},
+}
+# The web treebanks' additions to Penn's tags.
+_WEB = {"HYPH": ".", "NFP": ".", "ADD": "X", "GW": "X", "XX": "X", "AFX": "ADJ"}
+
+
+def _nltk_map(name: str) -> dict[str, str]:
+    import nltk
+
+    path = f"taggers/universal_tagset/{name}.map"
+    text = fetched("taggers", "universal_tagset", lambda: nltk.data.load(path, format="text"))
+    pairs = (line.split("\t") for line in text.splitlines() if line.strip())
+    return {fine.upper(): coarse.strip() for fine, coarse in pairs}
+
+
+def to_universal(sentences: list[Sentence], name: str) -> list[Sentence]:
+    tags = Counter(tag for sentence in sentences for _, tag in sentence if tag)
+
+    def coverage(mapping: dict[str, str]) -> int:
+        return sum(count for tag, count in tags.items() if tag.upper() in mapping)
+
+    mapping = _FROM_UD
+    if coverage(mapping) < tags.total():
+        maps = [_nltk_map(one) | (_WEB if one == "en-ptb" else {}) for one in _MAPS]
+        mapping = max([mapping, *maps], key=coverage)
+    if coverage(mapping) < tags.total() / 2:
+        raise TaggerError(f"{name}: no map from these tags to the universal tagset is known")
+    if unmapped := [f"{tag} ({n})" for tag, n in tags.most_common() if tag.upper() not in mapping]:
+        message = f"{name}: tags with no universal mapping became X: {', '.join(unmapped)}"
+        warnings.warn(message, TaggerWarning, stacklevel=2)
+    coarse: dict[str | None, str] = {tag: mapping.get(tag.upper(), "X") for tag in tags}
+    return [[(word, coarse.get(tag)) for word, tag in sentence] for sentence in sentences]

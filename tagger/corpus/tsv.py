@@ -1,0 +1,136 @@
+"""`tsv`: one token a line, its tag in the second column, and a blank line between sentences."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from tagger.compiled import Array
+from tagger.corpus.block import Block, Labels, Reading
+from tagger.corpus.render import Column, Each, choice, probabilities, render, spliced
+from tagger.corpus.slash import ITEMS
+from tagger.corpus.source import Source
+from tagger.corpus.table import Table, read_table, take_block
+from tagger.errors import at_line, quoted
+from tagger.text.batch import Spans
+from tagger.text.characters import SPACES
+
+# Markup, TnT's comments, and comments such as `# id = 1`. `#win` and `<3` are tokens.
+_PASSES_THROUGH = re.compile(r"<[/?!]?[^\W\d][^\t]*>|%% [^\t]*|# [^\t=]+ = [^\t]*")
+_SENTENCE_MARKUP = re.compile(r"</?(s|p|doc|text)\b[^\t]*>", re.IGNORECASE)
+_WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text"}
+_TAG_HEADINGS = {"tag", "tags", "pos", "postag", "pos_tag", "upos", "xpos", "label", "labels"}
+_FINAL = {".", "!", "?", "。", "！", "？"}
+_CLOSING = {"''", "”", "’", "»", ")", "」"}
+
+
+def _token_lines(lines: list[str]) -> list[str]:
+    stripped = (line.strip(SPACES) for line in lines)
+    return [line for line in stripped if line and not _PASSES_THROUGH.fullmatch(line)]
+
+
+def recognises(lines: list[str], by_spaces: bool = False) -> bool:
+    lines = _token_lines(lines)
+    if by_spaces:
+        return 0 < len(lines) * 0.9 < sum(2 <= len(ITEMS.findall(line)) <= 4 for line in lines)
+    return 2 * sum("\t" in line for line in lines) > len(lines)
+
+
+def read(source: Source, reading: Reading) -> Iterator[Block]:
+    sample = source.sample()
+    tokens = _token_lines(sample)
+    # A line without a tab has columns if most lines do. Otherwise it is one token, spaces and all.
+    spaces_too = 2 * sum(len(ITEMS.findall(line)) > 1 for line in tokens) > len(tokens)
+    inner = "\n".join(line.strip(SPACES) for line in sample).strip("\n")
+    marks_sentences = "\n\n" in inner or "</s>" in inner.lower()
+    header = _header_line(source, sample)
+    for _ in source.windows():
+        table = read_table(source, 2, spaces_too)
+        is_token, is_end = table.widths > 0, table.widths == 0
+        if header >= source.line:
+            is_token[header - source.line] = False
+        for line in np.flatnonzero(np.isin(table.first_characters(), list(b"<%#"))).tolist():
+            if _PASSES_THROUGH.fullmatch(text := table.line(line)):
+                is_token[line], is_end[line] = False, bool(_SENTENCE_MARKUP.fullmatch(text))
+        rows, ends = np.flatnonzero(is_token), np.flatnonzero(is_end)
+        words, tags = table.field(0, rows), table.field(1, rows)
+        _check(source, reading, table, rows, words, tags)
+        if not marks_sentences:
+            ends = np.union1d(ends, rows[_finals(words, tags)] + 1)
+        block, rows = take_block(source, reading, table, words, rows, ends)
+        block.tags = [tags.take(slice(len(rows)))]
+        block.fields = {"line end": Spans(table.codes, table.text_ends[rows], table.text_ends[rows])}
+        yield block
+
+
+def _header_line(source: Source, sample: list[str]) -> int:
+    """The number of the line that names the columns, or 0."""
+    for number, line in enumerate(sample, 1):
+        if _token_lines([line]):
+            names = ITEMS.findall(line.lower())
+            if len(names) > 1 and names[0] in _WORD_HEADINGS and names[1] in _TAG_HEADINGS:
+                return number
+            if _WORD_HEADINGS.intersection(names) and _TAG_HEADINGS.intersection(names):
+                cause = "the word must be the first column and its tag the second"
+                raise at_line(source.name, number, cause)
+            break
+    return 0
+
+
+def _check(
+    source: Source, reading: Reading, table: Table, rows: Array, words: Spans, tags: Spans
+) -> None:
+    faults = {"has no word in its first column": words.starts == words.ends}
+    if reading.tagged:
+        faults["has no tag; write _ for a word that is not labelled"] = tags.starts == tags.ends
+    for cause, at_fault in faults.items():
+        if at_fault.any():
+            line = rows[at_fault.argmax()]
+            raise at_line(source.name, source.line + line, f"{quoted(table.line(line))} {cause}")
+
+
+def _finals(words: Spans, tags: Spans) -> list[int]:
+    """Tokens that end a sentence: final punctuation, or the closing marks after it."""
+    finals, closing = [], False
+    for token, (word, tag) in enumerate(zip(words.strings(), tags.strings(), strict=True)):
+        final = tag == "SENT" or word in _FINAL
+        if closing and not final and word not in _CLOSING:
+            finals.append(token - 1)
+        closing = final or (closing and word in _CLOSING)
+    return finals
+
+
+def _extras(labels: Labels) -> list[Column]:
+    if labels.confidence is None or labels.known is None:
+        return []
+    known = choice(["\tguessed", "\tknown"], labels.known.view(np.uint8))
+    return ["\t", probabilities(labels.confidence), known]
+
+
+def write(block: Block, labels: Labels) -> str:
+    words, offsets = block.batch
+    if block.records is not None:  # Only JSON can put a tab or a line break in a token.
+        refuse_breaks(block)
+    tags = choice([f"\t{name}" for name in labels.names], labels.tags)
+    text = render([Each([words, tags, *_extras(labels), "\n"]), "\n"], np.unique(offsets))
+    return text[:-1] if block.unfinished else text
+
+
+def rewrite(block: Block, labels: Labels) -> str:
+    """The input with its second column replaced or added."""
+    words, old = block.batch.words, block.tags[0]
+    missing = old.starts == words.ends
+    names = [*labels.names, *(f"\t{name}" for name in labels.names)]
+    edits: list[tuple[Spans, list[Column]]] = [
+        (old, [choice(names, labels.tags + missing * len(labels.names))])
+    ]
+    if extras := _extras(labels):
+        edits.append((block.fields["line end"], extras))
+    return spliced(block.length, edits)
+
+
+def refuse_breaks(block: Block) -> None:
+    words = block.batch.words
+    broken = words.holding(np.isin(words.codes, list(b"\t\r\n")))
+    for token in (*broken[:1], *np.flatnonzero(words.starts == words.ends)[:1]):
+        raise block.error(token, f"{quoted(words.string(token))} cannot be a field; use --to jsonl")
