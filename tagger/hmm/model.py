@@ -1,0 +1,357 @@
+"""`HMM`: names for states and symbols, checked parameters, and the three classic problems."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tagger import ragged
+from tagger.compiled import Array, kernel
+from tagger.errors import TaggerError
+from tagger.hmm import recurrences
+from tagger.hmm.expectations import Sequences, Tables, maximise, normalised
+from tagger.hmm.recurrences import Parameters, Trellis
+
+Observations = Iterable[Any]
+_IMPOSSIBLE = "the observations are impossible under this model"
+
+
+@dataclass(frozen=True, eq=False)
+class Decoding:
+    """The best path. Printing it shows the delta and psi tables."""
+
+    path: list[Any]
+    log_probability: float
+    log_delta: Array = field(repr=False)  # (steps, states): the best path to each state,
+    psi: Array = field(repr=False)  # and the number of its previous state; -1 at first.
+    states: Sequence[Any] = field(repr=False)
+    observations: Sequence[Any] = field(repr=False)
+
+    def __str__(self) -> str:
+        rows = [["", *map(str, self.states)]]
+        for symbol, deltas, backs in zip(self.observations, self.log_delta, self.psi, strict=True):
+            sources = [f" <- {self.states[back]}" if back >= 0 else "" for back in backs]
+            cells = map("{}{}".format, map(_probability, deltas), sources)
+            rows.append([str(symbol), *cells])
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+class Fit(NamedTuple):
+    model: "HMM"
+    history: list[float]  # The log-likelihood at the start of each round.
+    converged: bool
+
+
+class HMM:
+    """A first-order hidden Markov model with discrete symbols.
+
+    `start` is (states,), `transition` is (states, states) and `emission` is (states, symbols), with
+    a distribution in every row. States and symbols are numbered unless they are given names.
+    If `unknown` is one of the symbols, it stands for every observation that is not.
+    """
+
+    def __init__(
+        self,
+        start: ArrayLike,
+        transition: ArrayLike,
+        emission: ArrayLike,
+        states: Iterable[Hashable] | None = None,
+        symbols: Iterable[Hashable] | None = None,
+        unknown: Hashable | None = None,
+    ) -> None:
+        start = _distributions("start", start, 1)
+        transition = _distributions("transition", transition, 2)
+        emission = _distributions("emission", emission, 2)
+        if transition.shape != (len(start), len(start)) or len(emission) != len(start):
+            raise TaggerError(
+                f"with {len(start)} start probabilities, transition must be {len(start)} by "
+                f"{len(start)} and emission must have {len(start)} rows"
+            )
+        self.tables = Tables(start.copy(), transition.copy(), emission.T.copy())
+        self.states = _names("states", states, len(start))
+        self.symbols = _names("symbols", symbols, emission.shape[1])
+        self._numbers = {symbol: number for number, symbol in enumerate(self.symbols)}
+        if unknown is not None and unknown not in self._numbers:
+            raise TaggerError(f"unknown must be one of the symbols, and {unknown!r} is not")
+        self.unknown = unknown
+
+    @property
+    def start(self) -> Array:
+        return _read_only(self.tables.start)
+
+    @property
+    def transition(self) -> Array:
+        return _read_only(self.tables.transition)
+
+    @property
+    def emission(self) -> Array:
+        return _read_only(self.tables.emission.T)
+
+    def __repr__(self) -> str:
+        return f"<HMM with {len(self.states)} states and {len(self.symbols)} symbols>"
+
+    def _encode(self, observations: Observations) -> Array:
+        numbers = self._numbers
+        if self.unknown is not None:
+            other = numbers[self.unknown]
+            return np.array([numbers.get(symbol, other) for symbol in observations], np.int64)
+        try:
+            return np.fromiter(map(numbers.__getitem__, observations), np.int64)
+        except KeyError as error:
+            raise TaggerError(f"{error.args[0]!r} is not one of the model's symbols") from None
+
+    def _named(self, path: Array) -> list[Any]:
+        return [self.states[state] for state in path.tolist()]
+
+    # Evaluation.
+
+    def _forward(self, symbols: Array) -> tuple[Parameters, Trellis, float]:
+        trellis = Trellis.empty(len(symbols), len(self.states))
+        model = self.tables.linear
+        if np.isnan(log_likelihood := recurrences.forward(model, symbols, trellis)):
+            model = self.tables.logarithms
+            log_likelihood = recurrences.forward(model, symbols, trellis)
+        return model, trellis, log_likelihood
+
+    def _both_ways(self, observations: Observations) -> tuple[Parameters, Trellis]:
+        symbols = self._encode(observations)
+        model, trellis, log_likelihood = self._forward(symbols)
+        if log_likelihood == -np.inf:
+            raise TaggerError(_IMPOSSIBLE)
+        recurrences.backward(model, symbols, trellis)
+        return model, trellis
+
+    def log_likelihood(self, observations: Observations) -> float:
+        """log P(observations); minus infinity if they are impossible."""
+        return self._forward(self._encode(observations))[2]
+
+    def log_forward(self, observations: Observations) -> Array:
+        """log alpha, (steps, states): P(the observations up to t, and this state at t)."""
+        symbols = self._encode(observations)
+        trellis = Trellis.empty(len(symbols), len(self.states))
+        trellis.alpha[:] = trellis.scales[:] = -np.inf  # What an impossible step leaves unfilled.
+        recurrences.forward(self.tables.logarithms, symbols, trellis)
+        return np.asarray(trellis.alpha + np.cumsum(trellis.scales)[:, None])
+
+    def log_backward(self, observations: Observations) -> Array:
+        """log beta, (steps, states): P(the observations after t | this state at t)."""
+        symbols = self._encode(observations)
+        trellis = Trellis.empty(len(symbols), len(self.states))
+        trellis.scales[:] = 0  # Logarithms need no rescaling.
+        recurrences.backward(self.tables.logarithms, symbols, trellis)
+        return trellis.beta.copy()
+
+    def posteriors(self, observations: Observations) -> Array:
+        """gamma, (steps, states): P(this state at t | observations)."""
+        model, trellis = self._both_ways(observations)
+        alpha, beta = trellis.alpha, trellis.beta
+        return np.asarray(np.exp(alpha + beta) if model.logs else alpha * beta)
+
+    def pair_posteriors(self, observations: Observations) -> Array:
+        """xi, (steps - 1, states, states): P(i at t and j at t + 1 | observations)."""
+        model, trellis = self._both_ways(observations)
+        alpha, onward = trellis.alpha[:-1, :, None], trellis.onward[1:, None, :]
+        if model.logs:
+            return np.asarray(np.exp(alpha + model.transition + onward))
+        return np.asarray(alpha * model.transition * onward)
+
+    # Decoding.
+
+    def viterbi(self, observations: Observations) -> Decoding:
+        """The likeliest path, and its joint log-probability with the observations."""
+        observations = list(observations)
+        path, delta, psi = best_path(self.tables, self._encode(observations))
+        log_probability = float(delta[-1].max()) if observations else 0.0
+        if log_probability == -np.inf:
+            raise TaggerError(_IMPOSSIBLE)
+        return Decoding(self._named(path), log_probability, delta, psi, self.states, observations)
+
+    def posterior_decode(self, observations: Observations) -> list[Any]:
+        """The likeliest state at each step. Together they may not be a possible path."""
+        return self._named(self.posteriors(observations).argmax(1))
+
+    def greedy_decode(self, observations: Observations) -> list[Any]:
+        """At each step the best next state, never reconsidered."""
+        model, path = self.tables.logarithms, list[int]()
+        for symbol in self._encode(observations):
+            scores = (model.transition[path[-1]] if path else model.start) + model.emission[symbol]
+            if scores.max() == -np.inf:
+                raise TaggerError(f"greedy decoding has no possible state at step {len(path)}")
+            path.append(scores.argmax())
+        return self._named(np.array(path, np.int64))
+
+    # Learning.
+
+    @staticmethod
+    def from_labelled(
+        sequences: Iterable[Iterable[tuple[Hashable, Hashable]]], smoothing: float = 0.0
+    ) -> "HMM":
+        """Count (symbol, state) pairs, with `smoothing` added to every count."""
+        if not 0 <= smoothing < np.inf:
+            raise TaggerError("smoothing must be 0 or more")
+        listed = [pairs for pairs in map(list, sequences) if pairs]
+        if not listed:
+            raise TaggerError("there is nothing to count")
+        symbols: dict[Hashable, int] = {}
+        states: dict[Hashable, int] = {}
+        symbol = [symbols.setdefault(one, len(symbols)) for one, _ in chain(*listed)]
+        state = [states.setdefault(one, len(states)) for _, one in chain(*listed)]
+        offsets = ragged.offsets_of(list(map(len, listed)))
+        previous = np.roll(state, 1)
+        previous[offsets[:-1]] = len(states)  # The last row counts starts.
+        transition = np.full((len(states) + 1, len(states)), float(smoothing))
+        emission = np.full((len(states), len(symbols)), float(smoothing))
+        np.add.at(transition, (previous, state), 1)
+        np.add.at(emission, (state, symbol), 1)
+        transition = normalised(transition, 1 / len(states))
+        return HMM(transition[-1], transition[:-1], normalised(emission, 0), states, symbols)
+
+    def baum_welch(
+        self,
+        sequences: Iterable[Observations],
+        rounds: int = 100,
+        tolerance: float = 1e-4,
+        jobs: int | None = None,
+    ) -> Fit:
+        """Re-estimate from this model, until a round gains less log-likelihood than `tolerance`."""
+        listed = list(map(list, sequences))
+        offsets = ragged.offsets_of(list(map(len, listed)))
+        if not offsets[-1]:
+            raise TaggerError("there are no observations to learn from")
+        data = Sequences(self._encode(chain.from_iterable(listed)), offsets)
+        tables, history, converged = baum_welch(self.tables, data, rounds, tolerance, jobs)
+        start, transition, emission = tables.start, tables.transition, tables.emission.T
+        model = HMM(start, transition, emission, self.states, self.symbols, self.unknown)
+        return Fit(model, history, converged)
+
+    @staticmethod
+    def from_unlabelled(
+        sequences: Iterable[Observations],
+        states: int,
+        *,
+        seed: int = 0,
+        restarts: int = 1,
+        rounds: int = 100,
+        tolerance: float = 1e-4,
+        jobs: int | None = None,
+    ) -> Fit:
+        """Baum-Welch from `restarts` random models. The likeliest result is returned."""
+        listed = list(map(list, sequences))
+        symbols = list(dict.fromkeys(chain.from_iterable(listed)))
+        if states < 1 or restarts < 1 or not symbols:
+            raise TaggerError("learning needs at least one state, one start and one observation")
+        generator = np.random.default_rng(seed)
+
+        def fit() -> Fit:
+            tables = random_tables(states, len(symbols), generator)
+            model = HMM(tables.start, tables.transition, tables.emission.T, symbols=symbols)
+            return model.baum_welch(listed, rounds, tolerance, jobs)
+
+        if restarts == 1:
+            return fit()
+        fits = (fit() for _ in range(restarts))
+        return max(fits, key=lambda one: sum(map(one.model.log_likelihood, listed)))
+
+    # Sampling.
+
+    def sample(self, length: int, seed: int | None = None) -> tuple[list[Any], list[Any]]:
+        """A path of states, and the observations that it emitted."""
+        for_states, for_symbols = np.random.default_rng(seed).random((length, 2)).T.copy()
+        path, symbols = np.empty((2, length), np.int64)
+        _walk(_cumulative(np.vstack([self.transition, self.start])), for_states, path)
+        for state in np.unique(path):
+            here = path == state
+            symbols[here] = _cumulative(self.emission[state]).searchsorted(
+                for_symbols[here], "right"
+            )
+        return self._named(path), [self.symbols[symbol] for symbol in symbols.tolist()]
+
+
+def baum_welch(
+    tables: Tables,
+    data: Sequences,
+    rounds: int,
+    tolerance: float,
+    jobs: int | None = None,
+    on_round: Callable[[int, float], object] = lambda number, log_likelihood: None,
+) -> tuple[Tables, list[float], bool]:
+    history: list[float] = []
+    for number in range(1, rounds + 1):
+        counts, log_likelihood = data.expect(tables, jobs)
+        tables = maximise(counts, tables)
+        history.append(log_likelihood)
+        on_round(number, log_likelihood)
+        if len(history) > 1 and history[-1] - history[-2] < tolerance:
+            return tables, history, True
+    return tables, history, False
+
+
+def best_path(tables: Tables, symbols: Array) -> tuple[Array, Array, Array]:
+    """The path, log delta and psi."""
+    shape = len(symbols), len(tables.start)
+    path, delta, psi = np.empty(len(symbols), np.int64), np.empty(shape), np.empty(shape, np.int32)
+    if len(symbols):
+        recurrences.viterbi(tables.logarithms, symbols, delta, psi, path)
+    return path, delta, psi
+
+
+def random_tables(states: int, symbols: int, generator: np.random.Generator) -> Tables:
+    return Tables(
+        generator.dirichlet(np.ones(states)),
+        generator.dirichlet(np.ones(states), states),
+        generator.dirichlet(np.ones(symbols), states).T.copy(),
+    )
+
+
+@kernel
+def _walk(cumulative: Array, draws: Array, path: Array) -> None:
+    """The last row of `cumulative` is the start."""
+    state = len(cumulative) - 1
+    for t in range(len(path)):
+        following = 0
+        while cumulative[state, following] <= draws[t]:
+            following += 1
+        path[t] = state = following
+
+
+def _cumulative(rows: Array) -> Array:
+    sums = np.cumsum(rows, -1)
+    return np.asarray(sums / sums[..., -1:])  # Exactly one at the end, so every draw lands.
+
+
+def _distributions(name: str, values: ArrayLike, dimensions: int) -> Array:
+    try:
+        array = np.asarray(values, np.float64)
+    except (TypeError, ValueError):
+        raise TaggerError(f"{name} must be numbers, in rows of one length") from None
+    if array.ndim != dimensions or not array.size:
+        raise TaggerError(f"{name} must be a {'table' if dimensions == 2 else 'list'} of numbers")
+    if not array.min() >= 0:  # NaN fails this too.
+        raise TaggerError(f"{name} must hold probabilities, not {array.min()}")
+    totals = np.atleast_1d(array.sum(-1))
+    row = int(np.abs(totals - 1).argmax())
+    if abs(totals[row] - 1) > 1e-6:
+        where = f"row {row} of {name}" if dimensions == 2 else name
+        raise TaggerError(f"{where} sums to {totals[row]:.7g}, not 1")
+    return array
+
+
+def _names(kind: str, names: Iterable[Hashable] | None, count: int) -> list[Any]:
+    listed = list(range(count) if names is None else names)
+    if not len(listed) == len(set(listed)) == count:
+        raise TaggerError(f"{kind} must be {count} different names")
+    return listed
+
+
+def _read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def _probability(logarithm: float) -> str:
+    return f"exp({logarithm:.2f})" if -np.inf < logarithm < -700 else f"{np.exp(logarithm):.4g}"
