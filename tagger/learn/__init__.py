@@ -1,0 +1,1 @@
+"""Ways of learning: supervised, semi-supervised, from a dictionary and from nothing."""

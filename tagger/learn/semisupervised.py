@@ -1,0 +1,124 @@
+"""Tagged sentences with untagged text: word classes for the guesser, then Baum-Welch.
+
+Gold counts stay in every round and outweigh the expected ones, and held-out accuracy picks the
+round to keep, because likelihood goes on rising after accuracy has turned.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from tagger.lattice.decoder import Decoder
+from tagger.learn.clustering import cluster
+from tagger.learn.holdout import correct, held_out
+from tagger.learn.progress import Progress, round_line
+from tagger.learn.text import Text
+from tagger.model.counts import Counts, TaggedSentence
+from tagger.model.model import Model, estimate
+from tagger.model.settings import Settings
+from tagger.parallel import ordered_map
+
+ROUNDS = 5
+_CLASSES = (24, 64, 160)
+_UNTAGGED_WEIGHT = 0.3
+# Below 1, posteriors are sharpened, which keeps doubt from feeding on itself.
+_TEMPERATURE = 0.5
+# A small corpus is held out in turns, until this many tokens have been scored.
+_ENOUGH_TOKENS, _MOST_TURNS, _HELD_OUT = 3000, 5, 0.1
+_FEWEST_SENTENCES = 20
+
+
+class _Stage(NamedTuple):
+    name: str
+    model: Model
+    line: str  # For progress.
+
+
+def learn(
+    known: Counts,
+    tagged: Sequence[TaggedSentence],
+    partial: Text | None,
+    untagged: Text | None,
+    dev: Sequence[TaggedSentence],
+    settings: Settings,
+    rounds: int,
+    progress: Progress,
+) -> Model:
+    """`known` has the counts that come without their sentences."""
+    classes = _word_classes(untagged) if untagged and settings.smoothing == "contextual" else {}
+
+    def stages(sentences: Sequence[TaggedSentence]) -> Iterator[_Stage]:
+        gold = known + Counts.from_sentences(sentences)
+        return _stages(gold, classes, partial, untagged, settings, rounds)
+
+    if dev:
+        _, best = _choose([(stages(tagged), dev)], progress)
+        progress(f"Kept {best.name}, the best on the dev sentences.")
+        return best.model
+    if untagged and len(tagged) >= _FEWEST_SENTENCES:
+        turns = min(_MOST_TURNS, -(-_ENOUGH_TOKENS // int(_HELD_OUT * sum(map(len, tagged)))))
+        share = _HELD_OUT if turns == 1 else 1 / _MOST_TURNS
+        splits = [held_out(tagged, share, turn) for turn in range(turns)]
+        count, _ = _choose([(stages(rest), slice_) for rest, slice_ in splits], progress)
+        *_, best = islice(stages(tagged), count)
+        progress(f"Kept {best.name}, the best on held-out sentences, and trained again on all.")
+        return best.model
+    for best in islice(stages(tagged), None if not untagged else 1 + bool(classes) + 1):
+        progress(best.line)
+    progress(f"Kept {best.name}: nothing is held out to choose by. --dev gives a choice.")
+    return best.model
+
+
+def _word_classes(text: Text) -> dict[str, list[int]]:
+    """Each lower-cased word's class in a coarse, a middling and a fine clustering."""
+    words, word = text.merged([one.lower() for one in text.words])
+    found = ordered_map(lambda count: cluster(word, text.offsets, words, count), _CLASSES[::-1])
+    numbered = np.array(list(found)[::-1]).T + np.cumsum([0, *_CLASSES[:-1]])
+    return dict(sorted(zip(words, numbered.tolist(), strict=True)))
+
+
+def _stages(
+    gold: Counts,
+    classes: dict[str, list[int]],
+    partial: Text | None,
+    untagged: Text | None,
+    settings: Settings,
+    rounds: int,
+) -> Iterator[_Stage]:
+    start = gold + partial.given_counts() if partial else gold
+    model = estimate(start, settings)
+    yield _Stage("round 0", model, "Round 0: the given tags alone")
+    if classes:
+        gold = replace(gold, classes=classes)
+        model = estimate(replace(start, classes=classes), settings)
+        yield _Stage("round 0 with word classes", model, "Round 0: with word classes")
+    texts = [
+        (text, weight) for text, weight in ((partial, 1), (untagged, _UNTAGGED_WEIGHT)) if text
+    ]
+    for number in range(1, rounds + 1):
+        decoder, counts, total = Decoder(model), gold, 0.0
+        for text, weight in texts:
+            expected, log_likelihood = text.expected_counts(decoder, _TEMPERATURE)
+            counts, total = counts + expected * weight, total + log_likelihood
+        model = estimate(counts, settings)
+        line = round_line(number, total, sum(len(text) for text, _ in texts))
+        yield _Stage(f"round {number}", model, line)
+
+
+def _choose(
+    trials: list[tuple[Iterator[_Stage], Sequence[TaggedSentence]]], progress: Progress
+) -> tuple[int, _Stage]:
+    """How many stages lead to the most accurate one, and that stage of the first trial."""
+    tokens = sum(tag is not None for _, gold in trials for one in gold for _, tag in one)
+    scored: list[tuple[int, int, _Stage]] = []
+    for count, stages in enumerate(zip(*(run for run, _ in trials), strict=True), 1):
+        right = sum(correct(s.model, gold) for s, (_, gold) in zip(stages, trials, strict=True))
+        progress(f"{stages[0].line}; held-out accuracy {right / max(tokens, 1):.2%}")
+        if not scored or right > scored[0][0]:
+            scored = [(right, count, stages[0])]
+        elif not stages[0].name.startswith("round 0"):
+            break
+    return scored[0][1:]

@@ -1,0 +1,116 @@
+"""Untagged or partly tagged text, and its counts under a model."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tagger import ragged
+from tagger.compiled import Array
+from tagger.errors import TaggerError
+from tagger.hmm.expectations import Sequences, Tables
+from tagger.hmm.model import best_path
+from tagger.lattice.decoder import Decoder
+from tagger.model.counts import Counts, Events, TaggedSentence, count_path, is_tag
+from tagger.parallel import ordered_map
+from tagger.text.batch import Batch
+from tagger.text.spelling import word_types
+
+_CHUNK_TOKENS = 50_000
+
+
+class _Chunk(NamedTuple):
+    batch: Batch
+    first: int  # Its first token in the text.
+
+
+class Text:
+    def __init__(
+        self, sentences: Sequence[Sequence[str]], tags: Sequence[str | None] | None = None
+    ) -> None:
+        """`tags` has what is given for each token, if anything is."""
+        self.batch = Batch.of(sentences)
+        self.offsets = self.batch.pieces()
+        self.words, self.word = word_types(self.batch)  # Distinct words, and each token's.
+        self.totals = np.bincount(self.word, minlength=len(self.words))
+        self._tags = tags
+        parts = list(self.batch.parts(_CHUNK_TOKENS))
+        firsts = ragged.offsets_of([part.offsets[-1] for part in parts]).tolist()
+        self._chunks = list(map(_Chunk, parts, firsts))
+
+    @staticmethod
+    def partly_tagged(sentences: Sequence[TaggedSentence]) -> "Text":
+        words = [[word for word, _ in sentence] for sentence in sentences]
+        return Text(words, [tag for sentence in sentences for _, tag in sentence])
+
+    def __len__(self) -> int:
+        return len(self.word)
+
+    def merged(self, spellings: list[str]) -> tuple[list[str], Array]:
+        """`words` and `word` anew, with each word under the spelling given for it."""
+        numbers: dict[str, int] = {}
+        new = np.array([numbers.setdefault(one, len(numbers)) for one in spellings], np.int32)
+        return list(numbers), new[self.word]
+
+    def given_counts(self) -> Counts:
+        """Of the given tags alone, with each run of them taken for a sentence."""
+        given = self._tags or []
+        tags = sorted(filter(None, set(given)))
+        if bad := [tag for tag in tags if not is_tag(tag)]:
+            raise TaggerError(f"{bad[0]!r} cannot be a tag")
+        kept = np.flatnonzero([bool(tag) for tag in given])
+        starts = (np.diff(kept, prepend=-2) > 1) | np.isin(kept, self.offsets)
+        used, word = np.unique(self.word[kept], return_inverse=True)
+        numbers = {tag: number for number, tag in enumerate(tags)}
+        tag = np.array([numbers[one] for one in given if one])
+        offsets = np.append(np.flatnonzero(starts), len(kept))
+        return count_path([self.words[n] for n in used], tags, word, tag, offsets)
+
+    def totals_inside(self) -> Array:
+        """How often each word occurs away from the start of a sentence."""
+        return self.totals - np.bincount(self.word[self.offsets[:-1]], minlength=len(self.words))
+
+    def neighbours(self) -> tuple[Array, Array]:
+        """The word before and the word after each token, or the boundary."""
+        before, after = np.roll(self.word, 1), np.roll(self.word, -1)
+        before[self.offsets[:-1]] = after[self.offsets[1:] - 1] = len(self.words)
+        return before, after
+
+    def sequences(self) -> Sequences:
+        return Sequences(self.word, self.offsets)
+
+    def counted(self, tags: list[str], tag: Array) -> Counts:
+        return count_path(self.words, tags, self.word, tag, self.offsets)
+
+    def best_paths(self, tables: Tables) -> Array:
+        """Each token's state under a dense HMM whose symbols begin with this text's words."""
+        sentences = np.split(self.word.astype(np.int64), self.offsets[1:-1])
+        return np.concatenate([best_path(tables, words)[0] for words in sentences])
+
+    def expected_counts(self, decoder: Decoder, temperature: float) -> tuple[Counts, float]:
+        """Baum-Welch's expectation step on the lattice, and the log-likelihood of the text."""
+        decoder.temperature = temperature
+        given = None if self._tags is None else decoder.numbers(self._tags, self.batch.words)
+        boundary_after = np.append(self.word, np.int32(len(self.words)))
+
+        def expect(chunk: _Chunk) -> tuple[Events, Array, float]:
+            own = slice(chunk.first, chunk.first + chunk.batch.offsets[-1])
+            with decoder.workspace() as space:
+                decoded = decoder.decode_in(
+                    space, chunk.batch, None if given is None else given[own], events=True
+                )
+            found = decoded.events
+            word1, word = (
+                boundary_after[np.where(found[name] < 0, -1, found[name] + chunk.first)]
+                for name in ("previous", "token")
+            )
+            events = Events(found["tag2"], word1, found["tag1"], word, found["tag"])
+            return events, found["weight"], decoded.log_scores.sum()
+
+        events, weights, scores = zip(*ordered_map(expect, self._chunks), strict=True)
+        merged = Events(*map(np.concatenate, zip(*events, strict=True)))
+        counts = Counts.from_events(self.words, decoder.model.tags, merged, np.concatenate(weights))
+        # Lattice scores leave out P(w), which no path changes.
+        return counts, float(
+            temperature * sum(scores) + self.totals @ np.log(self.totals / len(self))
+        )
