@@ -1,0 +1,1 @@
+"""Metrics, and their terminal, JSON and HTML forms."""

@@ -1,0 +1,47 @@
+"""Self-contained pages: no script, and nothing fetched. Jinja escapes all words and tags."""
+
+import math
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from tagger.report.metrics import Report
+from tagger.report.summary import headlines, percent
+
+if TYPE_CHECKING:
+    from tagger.report.explanation import Explanation
+
+# The heat map shows this many tags, those in most errors. The list under it has every confusion.
+_HEAT_MAP_TAGS = 30
+
+_PAGES = Environment(
+    loader=PackageLoader("tagger.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_PAGES.filters |= {"percent": percent, "count": "{:,}".format}
+
+
+def report_page(report: Report, title: str) -> str:
+    errors = {score.tag: 0 for score in report.per_tag}
+    for confusion in report.confusions:
+        errors[confusion.gold] += confusion.count
+        errors[confusion.predicted] += confusion.count
+    most = math.log1p(report.confusions[0].count) if report.confusions else 1
+    return _PAGES.get_template("report.html").render(
+        title=title,
+        report=report,
+        headlines=headlines(report),
+        axis=sorted(errors, key=errors.__getitem__, reverse=True)[:_HEAT_MAP_TAGS],
+        cells={
+            (one.gold, one.predicted): (number, one.count, math.log1p(one.count) / most)
+            for number, one in enumerate(report.confusions)
+        },
+    )
+
+
+def explanation_page(explanations: "list[Explanation]") -> str:
+    page = _PAGES.get_template("explanation.html")
+    return page.render(title="Why these tags", explanations=explanations)

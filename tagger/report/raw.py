@@ -1,0 +1,108 @@
+"""Scoring from raw text, tokenisation included, by the rules of the CoNLL 2018 shared task.
+
+Words match if they cover the same characters. Within a multiword token, whose words have no
+characters of their own, they are paired by the longest common subsequence of their forms.
+"""
+
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tagger.api import Tagger
+from tagger.corpus.conllu import RawSentence
+from tagger.errors import TaggerError
+from tagger.report.metrics import RawScores
+
+
+class _Word(NamedTuple):
+    start: int  # In the text without its spaces.
+    end: int
+    form: str
+    tag: str | None
+    shared: bool  # With the other words of a multiword token.
+
+
+def score_raw(tagger: Tagger, gold: list[RawSentence]) -> RawScores:
+    """Sentences are joined by a space, and paragraphs by a blank line."""
+    text = "".join(("\n\n" if one.opens_paragraph else " ") + one.text for one in gold)
+    tagged = [[(t.text, [(t.text, t.tag)]) for t in tokens] for tokens in tagger.tag_text(text)]
+    gold_text, gold_words, gold_sentences = _laid_out([one.tokens for one in gold])
+    our_text, our_words, our_sentences = _laid_out(tagged)
+    if gold_text != our_text:
+        at = next(
+            (n for n, (a, b) in enumerate(zip(gold_text, our_text, strict=False)) if a != b), 0
+        )
+        raise TaggerError(
+            f"the # text lines differ from the tokens near {gold_text[at : at + 30]!r}"
+        )
+    pairs = list(_aligned(gold_words, our_words))
+    words = len(gold_words) + len(our_words)
+    return RawScores(
+        2 * len(pairs) / words,
+        2 * len(gold_sentences & our_sentences) / (len(gold_sentences) + len(our_sentences)),
+        2 * sum(theirs.tag == ours.tag for theirs, ours in pairs) / words,
+    )
+
+
+def _unspaced(form: str) -> str:
+    if form.isalnum():
+        return form
+    return "".join(
+        c
+        for c in form
+        if unicodedata.category(c) not in ("Zs", "Zl", "Zp", "Cc") and c not in "\u200b\ufeff"
+    )
+
+
+def _laid_out(
+    sentences: list[list[tuple[str, list[tuple[str, str | None]]]]],
+) -> tuple[str, list[_Word], set[tuple[int, int]]]:
+    forms, words, spans, end = [], [], set(), 0
+    for tokens in sentences:
+        first = end
+        for form, parts in tokens:
+            forms.append(_unspaced(form))
+            start, end = end, end + len(forms[-1])
+            words += [_Word(start, end, part.lower(), tag, len(parts) > 1) for part, tag in parts]
+        spans.add((first, end))
+    return "".join(forms), words, spans
+
+
+def _aligned(gold: list[_Word], ours: list[_Word]) -> Iterator[tuple[_Word, _Word]]:
+    """Only gold words can be shared: our tokens are always exact substrings."""
+    g = o = 0
+    while g < len(gold) and o < len(ours):
+        if gold[g].shared:
+            o += ours[o].start < gold[g].start
+            first_gold, first_ours, end = g, o, gold[g].end
+
+            def within(words: list[_Word], at: int) -> bool:
+                return at < len(words) and (
+                    words[at].start < end if words[at].shared else words[at].end <= end  # noqa: B023
+                )
+
+            while within(gold, g) or within(ours, o):
+                if g < len(gold) and (o == len(ours) or gold[g].start <= ours[o].start):
+                    end = max(end, gold[g].end) if gold[g].shared else end
+                    g += 1
+                else:
+                    o += 1
+            yield from _common(gold[first_gold:g], ours[first_ours:o])
+        elif gold[g][:2] == ours[o][:2]:
+            yield gold[g], ours[o]
+            g, o = g + 1, o + 1
+        elif gold[g].start <= ours[o].start:
+            g += 1
+        else:
+            o += 1
+
+
+def _common(gold: list[_Word], ours: list[_Word]) -> list[tuple[_Word, _Word]]:
+    """A longest common subsequence, by forms."""
+    best: list[list[tuple[_Word, _Word]]] = [[] for _ in range(len(ours) + 1)]
+    for theirs in reversed(gold):
+        below = best.copy()
+        for at in reversed(range(len(ours))):
+            matched = [(theirs, ours[at]), *below[at + 1]] if theirs.form == ours[at].form else []
+            best[at] = matched or max(below[at], best[at + 1], key=len)
+    return best[0]

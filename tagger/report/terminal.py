@@ -1,0 +1,133 @@
+"""Reports for a terminal. Words and tags go in as plain text, never as markup or control codes."""
+
+import io
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.console import Console, Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from tagger.errors import printable
+from tagger.report.metrics import Report
+from tagger.report.summary import headlines, percent
+
+if TYPE_CHECKING:
+    from tagger.report.explanation import Explanation
+
+_TAGS, _CONFUSIONS, _WORDS, _CONTEXT = 50, 10, 10, 24
+
+
+def text(content: str, style: str = "") -> Text:
+    return Text(printable(content), style)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]], title: str = "") -> Table:
+    """A heading that starts with > is of a column of figures."""
+    columns = (
+        Column(one.lstrip(">"), justify="right", no_wrap=True)
+        if one.startswith(">")
+        else Column(one, overflow="fold")
+        for one in headings
+    )
+    result = Table(
+        *columns,
+        title=text(title, "bold") if title else None,
+        title_justify="left",
+        box=box.SIMPLE_HEAD,
+        show_header=any(one.lstrip(">") for one in headings),
+        pad_edge=False,
+    )
+    for row in rows:
+        result.add_row(*(text(cell) if isinstance(cell, str) else cell for cell in row))
+    return result
+
+
+def show(view: RenderableType) -> None:
+    Console(width=None if sys.stdout.isatty() else 120).print(view)
+
+
+def as_text(view: RenderableType) -> str:
+    stream = io.StringIO()
+    Console(file=stream, width=120, force_terminal=False).print(view)
+    return "\n".join(line.rstrip() for line in stream.getvalue().splitlines())
+
+
+def report_view(report: Report, details: bool = True) -> RenderableType:
+    parts: list[RenderableType] = [text(f"Warning: {one}.", "yellow") for one in report.warnings]
+    parts.append(table(["", ">", ""], headlines(report)))
+    if not details:
+        return Group(*parts)
+    tags = (
+        [one.tag, f"{one.tokens:,}", *map(percent, (one.precision, one.recall, one.f1))]
+        for one in report.per_tag[:_TAGS]
+    )
+    title = f"The {_TAGS} commonest tags" if len(report.per_tag) > _TAGS else "Tags"
+    parts.append(table(["Tag", ">Tokens", ">Precision", ">Recall", ">F1"], tags, title))
+    if report.confusions:
+        confusions = []
+        for one in report.confusions[:_CONFUSIONS]:
+            example = one.examples[0]
+            marked = text(f"[{example.word}]", "bold")
+            shown = (
+                text(example.before[-_CONTEXT:] + " ")
+                + marked
+                + text(" " + example.after[:_CONTEXT])
+            )
+            confusions.append([text(one.gold), text(one.predicted), text(f"{one.count:,}"), shown])
+        words = ([w.word, f"{w.errors:,}", f"{w.tokens:,}"] for w in report.worst_words[:_WORDS])
+        parts.append(
+            table(["Gold", "Tagged", ">Count", "Example"], confusions, "Commonest confusions")
+        )
+        parts.append(table(["Word", ">Errors", ">Tokens"], words, "Most often wrong"))
+    return Group(*parts)
+
+
+def explanation_view(explanation: "Explanation") -> RenderableType:
+    rows = []
+    for column in explanation.columns:
+        for number, one in enumerate(column.candidates):
+            style = {1: "bold green", 2: "yellow", 0: "dim"}[one.rank]
+            word = "" if number else column.word + ("" if column.known else " (unknown)")
+            scores = (f"{score:.2f}" for score in (one.transition, one.emission, one.total))
+            cells = [
+                ["", "best", "2nd"][one.rank],
+                one.tag,
+                one.previous,
+                *scores,
+                f"{one.posterior:.1%}",
+            ]
+            rows.append([text(word, "bold"), *(text(cell, style) for cell in cells)])
+    headings = ["Word", "Path", "Tag", "After", ">Transition", ">Emission", ">So far", ">Posterior"]
+    parts: list[RenderableType] = [table(headings, rows)]
+    for name, path in (("Best path", explanation.best), ("Runner-up", explanation.runner_up)):
+        if path:
+            pairs = zip(explanation.columns, path.tags, strict=True)
+            parts.append(
+                text(f"{name} ({path.score:.2f}): " + " ".join(f"{c.word}/{t}" for c, t in pairs))
+            )
+    for column in explanation.columns:
+        if column.reasons:
+            contest = " over ".join(one.tag for one in column.candidates[:2])
+            reasons = ([one.feature, f"{one.weight:+.2f}"] for one in column.reasons)
+            parts += [
+                "",
+                text(f"{column.word} is unknown. For {contest}:"),
+                table(["Feature", ">Weight"], reasons),
+            ]
+    return Group(*parts)
+
+
+def description_view(description: dict[str, Any]) -> RenderableType:
+    facts = (
+        [name.replace("_", " ").capitalize(), f"{value:,}" if type(value) is int else str(value)]
+        for name, value in (description | {"tags": len(description["tags"])}).items()
+        if value
+    )
+    tags = (
+        [tag, f"{about['tokens']:,}", " ".join(about["typical_words"])]
+        for tag, about in description["tags"].items()
+    )
+    return Group(table(["", ""], facts), table(["Tag", ">Tokens", "Typical words"], tags))
