@@ -1,1 +1,53 @@
+"""A hidden Markov model part-of-speech tagger.
+
+Names are imported when first used, so that `import tagger` and `tagger --help` do not load numba.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from tagger.errors import TaggerError, TaggerWarning
+
+if TYPE_CHECKING:
+    from tagger.api import ScoredToken, ScoredWord, Tagger, Token
+    from tagger.corpus.lexicon import read_lexicon
+    from tagger.corpus.loading import read_corpus
+    from tagger.hmm import HMM
+    from tagger.model.counts import Counts
+    from tagger.report.evaluation import compare, cross_validate, evaluate
+
 __version__ = "0.1.0"
+__all__ = [
+    "HMM",
+    "Counts",
+    "ScoredToken",
+    "ScoredWord",
+    "Tagger",
+    "TaggerError",
+    "TaggerWarning",
+    "Token",
+    "compare",
+    "cross_validate",
+    "evaluate",
+    "read_corpus",
+    "read_lexicon",
+]
+_MODULES = {
+    "tagger.api": ("ScoredToken", "ScoredWord", "Tagger", "Token"),
+    "tagger.corpus.lexicon": ("read_lexicon",),
+    "tagger.corpus.loading": ("read_corpus",),
+    "tagger.hmm": ("HMM",),
+    "tagger.model.counts": ("Counts",),
+    "tagger.report.evaluation": ("compare", "cross_validate", "evaluate"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(module), name)
+    raise AttributeError(f"module 'tagger' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

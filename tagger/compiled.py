@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils, event
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
@@ -52,6 +52,28 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def on_first_compile(notify: Callable[[], object]) -> None:
+    """Call `notify` when a kernel turns out not to be in the cache."""
+    _FIRST_COMPILE.callback = notify
+
+
+class _FirstCompile(event.Listener):  # type: ignore[misc]
+    callback: Callable[[], object] | None = None
+    _seen = False
+
+    def on_start(self, _: object) -> None:
+        if self.callback and not self._seen:
+            self._seen = True
+            self.callback()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+_FIRST_COMPILE = _FirstCompile()
+event.register("numba:compile", _FIRST_COMPILE)
 
 
 def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:

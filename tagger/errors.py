@@ -16,3 +16,10 @@ def at_line(name: str, line: int, cause: str) -> TaggerError:
 def quoted(text: str) -> str:
     """The user's text, short and printable enough for a one-line message."""
     return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+def printable(text: str) -> str:
+    """With control characters spelled out, so that they cannot act on a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(one if one.isprintable() else repr(one)[1:-1] for one in text)

@@ -32,3 +32,9 @@ def rows(items: list[Item], offsets: Array) -> list[list[Item]]:
 
 def sums(values: Array, offsets: Array) -> Array:
     return np.diff(np.concatenate([np.zeros(1, values.dtype), np.cumsum(values)])[offsets])
+
+
+def runs(offsets: Array, size: int) -> list[Array]:
+    """The offsets of runs of whole rows, each with about `size` items."""
+    cuts = np.unique([*np.searchsorted(offsets, np.arange(0, offsets[-1], size)), len(offsets) - 1])
+    return [offsets[first : last + 1] for first, last in pairwise(cuts)]

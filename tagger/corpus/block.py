@@ -52,6 +52,11 @@ class Block:
         tags = Spans.of([tag or "" for sentence in sentences for _, tag in sentence])
         return Block(Batch(words, offsets), name, lines=lines, tags=[tags]).checked()
 
+    @property
+    def sentences_after(self) -> int:
+        finished = np.count_nonzero(np.diff(self.batch.offsets)) - self.unfinished
+        return self.sentences_before + int(finished)
+
     def checked(self) -> "Block":
         if fault := self.batch.words.overlong():
             raise self.error(*fault)
@@ -60,7 +65,9 @@ class Block:
     def error(self, token: int, cause: str) -> TaggerError:
         words, offsets = self.batch
         if self.lines is not None:
-            return at_line(self.name, self.lines[np.searchsorted(offsets, token, "right") - 1], cause)
+            return at_line(
+                self.name, self.lines[np.searchsorted(offsets, token, "right") - 1], cause
+            )
         before = text_of(words.codes[: words.starts[token]])
         return at_line(self.name, self.line + count_lines(before), cause)
 
@@ -85,8 +92,10 @@ class Labels(NamedTuple):
     column: str
     tags: Array
     confidence: Array | None = None
-    known: Array | None = None  # Given along with `confidence`.
-    paths: list[list[tuple[list[str], float]]] | None = None  # The best ones of each sentence.
+    known: Array | None = None
+    paths: Sequence[Sequence[tuple[list[str], float]]] | None = (
+        None  # The best ones of each sentence.
+    )
 
 
 def settle(offsets: Array, count: int, source: Source, reading: Reading) -> tuple[Array, bool]:

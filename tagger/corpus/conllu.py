@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,17 +10,26 @@ from tagger import ragged
 from tagger.compiled import Array, kernel
 from tagger.corpus.block import Block, Labels, Reading
 from tagger.corpus.render import Column, Each, choice, decimals, probabilities, render, spliced
-from tagger.corpus.source import Source
+from tagger.corpus.source import Source, split_lines
 from tagger.corpus.table import read_table, take_block
 from tagger.corpus.tsv import refuse_breaks
-from tagger.errors import at_line, quoted
+from tagger.errors import TaggerError, at_line, quoted
 from tagger.text.batch import Spans
+from tagger.text.characters import SPACES, text_of
 
 _ID, _FORM, _UPOS, _XPOS, _FEATS, _MISC, _FIELDS = 0, 1, 3, 4, 5, 9, 10
 _COLUMNS = {"upos": [_UPOS], "xpos": [_XPOS], "morph": [_UPOS, _FEATS]}
 _WORD_LINE = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}\s*")
+_TEXT, _PARAGRAPH = re.compile(r"#\s*text\s*=\s*(.*)"), re.compile(r"#\s*new(par|doc)\b")
+_RANGE = re.compile(r"\d+-(\d+)")
 _WORD, _CARRIED, _NOT_AN_ID = range(3)
 _ZERO, _NINE, _DASH, _DOT = b"09-."
+
+
+class RawSentence(NamedTuple):
+    text: str
+    opens_paragraph: bool
+    tokens: list[tuple[str, list[tuple[str, str | None]]]]  # Each with its words and their tags.
 
 
 def recognises(lines: list[str]) -> bool:
@@ -42,7 +52,9 @@ def read(source: Source, reading: Reading) -> Iterator[Block]:
         }.items():
             if at_fault.any():
                 line = lines[at_fault.argmax()]
-                raise at_line(source.name, source.line + line, f"{quoted(table.line(line))} {cause}")
+                raise at_line(
+                    source.name, source.line + line, f"{quoted(table.line(line))} {cause}"
+                )
         is_word = kinds == _WORD
         block, rows = take_block(
             source, reading, table, words.take(is_word), lines[is_word], np.flatnonzero(blank)
@@ -50,6 +62,42 @@ def read(source: Source, reading: Reading) -> Iterator[Block]:
         block.tags = [table.field(number, rows) for number in _COLUMNS[reading.column]]
         block.fields = {"misc": table.field(_MISC, rows)}
         yield block
+
+
+def read_raw(source: Source, column: str) -> Iterator[RawSentence]:
+    """Sentences with what `read` passes over: their text, paragraphs and multiword tokens."""
+    sentence, covered = RawSentence("", True, []), 0
+    for block in read(source, Reading(column, whole=True)):
+        words = zip(block.batch.words.strings(), block.given_tags(), strict=True)
+        lines = split_lines(text_of(block.batch.words.codes[: block.length]))
+        for line in (one.strip(SPACES) for one in (lines if source.ended else lines[:-1])):
+            number, _, rest = line.partition("\t")
+            if text := _TEXT.match(line):
+                sentence = sentence._replace(text=text[1])
+            elif _PARAGRAPH.match(line):
+                sentence = sentence._replace(opens_paragraph=True)
+            elif number.strip().isdigit():
+                word = next(words)
+                if int(number) > covered:
+                    sentence.tokens.append((word[0], []))
+                sentence.tokens[-1][1].append(word)
+            elif span := _RANGE.match(line):
+                sentence.tokens.append((rest.partition("\t")[0], []))
+                covered = int(span[1])
+            elif not line and sentence.tokens:
+                yield _with_text(source, sentence)
+                sentence, covered = RawSentence("", False, []), 0
+    if sentence.tokens:
+        yield _with_text(source, sentence)
+
+
+def _with_text(source: Source, sentence: RawSentence) -> RawSentence:
+    if not sentence.text:
+        start = quoted(" ".join(form for form, _ in sentence.tokens))
+        raise TaggerError(
+            f"{source.name}: the sentence {start} has no # text line, which --raw needs"
+        )
+    return sentence
 
 
 @kernel

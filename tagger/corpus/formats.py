@@ -1,6 +1,7 @@
 """Which format an input is in, and that format's reader and writer."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import numpy as np
 
@@ -24,7 +25,7 @@ _WRITERS = {"slash": slash.write, "tsv": tsv.write, "conllu": conllu.write, "jso
 _REWRITERS = {"tsv": tsv.rewrite, "conllu": conllu.rewrite}
 _EXTENSIONS = {
     **{f".{name}": name for name in ("tokens", "tsv", "conllu", "jsonl")},
-    **{".vert": "tsv", ".conll": "tsv", ".mrg": "penn", ".pos": "penn"},
+    ".slash": "slash", ".vert": "tsv", ".conll": "tsv", ".mrg": "penn", ".pos": "penn",
 }
 
 
@@ -38,7 +39,9 @@ def _named(source: Source) -> str | None:
     return "conllu" if found == "tsv" and conllu.recognises(source.sample()) else found
 
 
-def format_to_tag(source: Source) -> str:
+def format_to_tag(source: Source, has_tags: bool = False) -> str:
+    if has_tags and (found := recognised_format(source)):
+        return found
     return _named(source) or ("conllu" if conllu.recognises(source.sample(1)) else "text")
 
 
@@ -66,16 +69,16 @@ def _has_tag_column(lines: list[str]) -> bool:
     return like_tags > 0.8 * len(seconds) or len(set(seconds)) < len(seconds) / 5
 
 
-def blocks(source: Source, format: str, reading: Reading) -> Iterator[Block]:
-    """The reader's blocks, each told its place in the input."""
+def blocks(source: Source, format: str, reading: Reading, sentences: int = 0) -> Iterator[Block]:
+    """The reader's blocks, each told its place among the sentences, of which some came before."""
     if format not in _READERS:
         raise TaggerError(f"the format must be one of {', '.join(_READERS)}")
-    sentences = tokens_before = 0
+    tokens_before = 0
     for block in _READERS[format](source, reading):
         lengths = np.diff(block.batch.offsets)
         block.sentences_before, block.tokens_before = sentences, tokens_before * (len(lengths) > 0)
         if len(lengths):
-            sentences += np.count_nonzero(lengths) - block.unfinished
+            sentences = block.sentences_after
             carried = tokens_before if len(lengths) == 1 else 0
             tokens_before = int(lengths[-1]) + carried if block.unfinished else 0
         if len(lengths) or block.length:
@@ -84,6 +87,13 @@ def blocks(source: Source, format: str, reading: Reading) -> Iterator[Block]:
 
 def default_output(input_format: str) -> str:
     return input_format if input_format in _WRITERS else "slash"
+
+
+def renamed(path: Path, input_format: str, output_format: str) -> Path:
+    """What to call an input's output, so that its extension tells its format."""
+    if input_format == output_format:
+        return path
+    return plain_name(path).with_suffix(f".{output_format}")
 
 
 def writer(input_format: str, output_format: str) -> Writer:

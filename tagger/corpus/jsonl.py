@@ -73,7 +73,9 @@ def write(block: Block, labels: Labels) -> str:
     words, offsets = block.batch
     codes = words.codes
     special = words.holding((codes < 32) | (codes == ord('"')) | (codes == ord("\\")))
-    escaped = replaced(words, special, [_dumps(word)[1:-1] for word in words.take(special).strings()])
+    escaped = replaced(
+        words, special, [_dumps(word)[1:-1] for word in words.take(special).strings()]
+    )
     lists: dict[str, list[Column]] = {
         "tokens": ['"', escaped, '"'],
         "tags": [choice(list(map(_dumps, labels.names)), labels.tags)],

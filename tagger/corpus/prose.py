@@ -19,6 +19,6 @@ def read(source: Source, reading: Reading) -> Iterator[Block]:
         try:
             batch, rest = segmenter.segment(source.text, source.ended)
         except ProseError as error:
-            raise source.error(error.position, error.cause) from None
+            raise source.error(error.position, str(error)) from None
         yield Block(batch, source.name, source.line, origin=source.offset)
         source.consume(rest)

@@ -126,7 +126,9 @@ def _copy(pool: Spans, plan: _Plan, offsets: Array, output: Array) -> int:
             if plan.per_token[section]:
                 first, last = offsets[sentence], offsets[sentence + 1]
             for item in range(first, last):
-                for column in range(plan.bounds[section] + (item == first), plan.bounds[section + 1]):
+                for column in range(
+                    plan.bounds[section] + (item == first), plan.bounds[section + 1]
+                ):
                     span = np.uint64(plan.firsts[column] + plan.strides[column] * item)
                     start = np.uint64(plan.origins[column] + pool.starts[span])
                     length = np.uint64(pool.ends[span] - pool.starts[span])

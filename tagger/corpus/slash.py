@@ -1,7 +1,7 @@
 """`slash`: word/TAG, one sentence a line, as in Brown and People's Daily."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -73,7 +73,7 @@ def write(block: Block, labels: Labels) -> str:
     return text[:-1] + " " if block.unfinished else text
 
 
-def _ranked(sentences: list[list[str]], paths: list[list[tuple[list[str], float]]]) -> str:
+def _ranked(sentences: list[list[str]], paths: Sequence[Sequence[tuple[list[str], float]]]) -> str:
     """A line for each path, score first, and a blank line after each sentence."""
     lines = []
     for words, ranking in zip(sentences, paths, strict=True):

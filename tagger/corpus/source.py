@@ -6,7 +6,7 @@ import io
 import os
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
@@ -138,7 +138,23 @@ def opened(path: PathLike, encoding: str = "utf-8") -> Iterator[Source]:
         yield Source(os.fspath(path), stream, encoding)
 
 
-def files_in(folder: Path) -> list[Path]:
-    """At any depth, in order, leaving out hidden files."""
-    found = (path for path in folder.rglob("*") if path.is_file())
-    return sorted(p for p in found if not any(part[0] == "." for part in p.relative_to(folder).parts))
+def files_of(path: PathLike) -> list[PathLike]:
+    """The path itself or, of a folder, the files at any depth that are not hidden, in order."""
+    if not Path(path).is_dir():
+        return [path]
+    files = [
+        file
+        for file in sorted(Path(path).rglob("*"))
+        if file.is_file() and not any(part[0] == "." for part in file.relative_to(path).parts)
+    ]
+    if not files:
+        raise TaggerError(f"{path}: the folder has no files")
+    return list(files)
+
+
+def sources(paths: Iterable[PathLike], encoding: str) -> Iterator[Source]:
+    """Each file, and each file in each folder, open in its turn."""
+    for path in paths:
+        for file in files_of(path):
+            with opened(file, encoding) as source:
+                yield source

@@ -55,7 +55,9 @@ def take_block(
     """
     Block(Batch(words, rows), source.name, source.line).checked()
     bounds = np.append(0, np.searchsorted(rows, ends))
-    offsets, unfinished = settle(bounds[np.diff(bounds, prepend=-1) > 0], len(rows), source, reading)
+    offsets, unfinished = settle(
+        bounds[np.diff(bounds, prepend=-1) > 0], len(rows), source, reading
+    )
     kept = offsets[-1]
     length = int(table.line_starts[rows[kept]]) if kept < len(rows) else len(table.codes) - 1
     batch = Batch(words.take(slice(kept)), offsets)

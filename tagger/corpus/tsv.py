@@ -59,7 +59,9 @@ def read(source: Source, reading: Reading) -> Iterator[Block]:
             ends = np.union1d(ends, rows[_finals(words, tags)] + 1)
         block, rows = take_block(source, reading, table, words, rows, ends)
         block.tags = [tags.take(slice(len(rows)))]
-        block.fields = {"line end": Spans(table.codes, table.text_ends[rows], table.text_ends[rows])}
+        block.fields = {
+            "line end": Spans(table.codes, table.text_ends[rows], table.text_ends[rows])
+        }
         yield block
 
 

@@ -1,6 +1,6 @@
 """Runs the lattice over batches, in memory that it lends to one thread at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,11 +15,11 @@ from tagger.lattice.memo import Memo
 from tagger.lattice.posteriors import EVENT, Sums, collect_events, forward_backward, marginals
 from tagger.lattice.viterbi import Columns, Lattice, Transitions, search
 from tagger.model.contexts import BOUNDARY, TRIGRAM
-from tagger.model.counts import Lexicon, merge_lexicons
+from tagger.model.counts import Lexicon, spelled_lexicon
 from tagger.model.model import Model
 from tagger.model.trie import UNITS_PER_NAT
 from tagger.model.vocabulary import listed
-from tagger.text.batch import Batch
+from tagger.text.batch import Batch, Spans
 from tagger.text.identity import identify
 
 NARROW = Pruning(ratio=0.005, most=8, beam=6.0, settled=10.0)
@@ -29,6 +29,17 @@ WIDE = Pruning(ratio=1e-5, most=64, beam=14.0)
 TEMPERATURE = 1.3
 
 _DONE, _LATTICE_FULL, _EVENTS_FULL = range(3)
+
+
+class UnknownTagError(TaggerError):
+    def __init__(self, word: str, tag: str, token: int = 0) -> None:
+        super().__init__(word, tag, token)  # So that it can be pickled.
+        self.word, self.tag, self.token = word, tag, token
+
+    def __str__(self) -> str:
+        return (
+            f"{quoted(self.word)} is given the tag {quoted(str(self.tag))}, which the model lacks"
+        )
 
 
 class Decoded(NamedTuple):
@@ -63,10 +74,14 @@ class Decoder:
         self.model = model
         self.temperature = TEMPERATURE if contextual else 1.0
         self._pruning = Pruning(float(ratio), min(most, len(model.tags)), 0.0, float(settled))
-        self._numbers = {tag: number for number, tag in enumerate(model.tags)}
-        allowed = model.counts.lexicon | merge_lexicons(lexicon or {})
+        self._numbers: dict[str | None, int] = {None: FREE}
+        self._numbers.update((tag, number) for number, tag in enumerate(model.tags))
+        allowed = model.counts.lexicon | spelled_lexicon(lexicon or {})
+        for word, tags in allowed.items():
+            if lacking := [tag for tag in tags if tag not in self._numbers]:
+                raise UnknownTagError(word, lacking[0])
         self._lexicon = listed(
-            {word: [self.number(tag, word) for tag in tags] for word, tags in allowed.items()}
+            {word: [self._numbers[tag] for tag in allowed[word]] for word in allowed}
         )
         trie = model.contexts.trie
         self._transitions = Transitions(
@@ -79,13 +94,13 @@ class Decoder:
         )
         self._idle: list[Workspace] = []
 
-    def number(self, tag: str | None, word: str) -> int:
-        """The number of a tag that the user gave to a word."""
-        if tag is None:
-            return FREE
-        if tag not in self._numbers:
-            raise TaggerError(f"{quoted(word)} has the tag {quoted(tag)}, which the model lacks")
-        return self._numbers[tag]
+    def numbers(self, tags: Sequence[str | None], words: Spans) -> Array:
+        """The numbers of the tags that the user gave to these words."""
+        try:
+            return np.fromiter(map(self._numbers.__getitem__, tags), np.int32, len(tags))
+        except KeyError as error:
+            token = tags.index(error.args[0])
+            raise UnknownTagError(words.string(token), error.args[0], token) from None
 
     @contextmanager
     def workspace(self) -> Iterator[Workspace]:
@@ -125,7 +140,9 @@ class Decoder:
         count, pieces = len(entries), len(tokens.pieces) - 1
         words, pairs = np.empty(count + pieces, np.int32), np.empty(count + pieces, np.uint64)
         _lay_out(entries, tokens.pieces, memo.entries, words, pairs)
-        columns = Columns(words, self.model.contexts.trie.bases(pairs), memo.entries, memo.candidates)
+        columns = Columns(
+            words, self.model.contexts.trie.bases(pairs), memo.entries, memo.candidates
+        )
         infers = confidence or by_marginals or events
         decoded = Decoded(
             np.empty(count, np.int32),
@@ -134,7 +151,9 @@ class Decoder:
             np.empty(pieces if events else 0),
             np.empty(4 * count if events else 0, EVENT),
         )
-        model = self._transitions._replace(scores_all=True) if scores or events else self._transitions
+        model = (
+            self._transitions._replace(scores_all=True) if scores or events else self._transitions
+        )
         piece = event_count = 0
         while True:
             inference = _Inference(space.sums, self.temperature, by_marginals) if infers else None

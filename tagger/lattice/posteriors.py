@@ -69,7 +69,9 @@ def forward_backward(lattice: Lattice, length: int, temperature: float, sums: Su
 
 
 @step
-def marginals(lattice: Lattice, posteriors: Array, column: int, tag: int) -> tuple[float, int, float]:
+def marginals(
+    lattice: Lattice, posteriors: Array, column: int, tag: int
+) -> tuple[float, int, float]:
     """The posterior of `tag` in a column, then the likeliest tag there and its posterior."""
     current, mass = -1, 0.0
     own, best, best_mass = 0.0, tag, 0.0
@@ -84,7 +86,9 @@ def marginals(lattice: Lattice, posteriors: Array, column: int, tag: int) -> tup
 
 
 @step
-def collect_events(lattice: Lattice, flows: Array, length: int, first: int, events: Array, count: int) -> int:
+def collect_events(
+    lattice: Lattice, flows: Array, length: int, first: int, events: Array, count: int
+) -> int:
     """Append the likely edges to `events`, and return their new count, or -1 if they overflow."""
     states = lattice.states
     for column in range(1, length + 2):

@@ -46,7 +46,10 @@ def _names(header: Mapping[str, Any]) -> _Checks:
 
 
 def _events(arrays: Mapping[str, Array], words: int, tags: int) -> _Checks:
-    events, weights = Events(*(arrays[f"events.{name}"] for name in Events._fields)), arrays["weights"]
+    events, weights = (
+        Events(*(arrays[f"events.{name}"] for name in Events._fields)),
+        arrays["weights"],
+    )
     yield "counts", len(weights) and _within(weights, 1e-12, 1e15)
     for column, boundary in zip(events, (tags, words, tags, words, tags), strict=True):
         yield "counts", len(column) == len(weights) and _within(column, 0, boundary)

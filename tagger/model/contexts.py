@@ -11,6 +11,7 @@ and a context never seen adds nothing. With t2, t1 the previous tags and w1 the 
     PAIR      ... | w1, t1, t             path (w1, w), t, t1
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -61,9 +62,7 @@ def lidstone_rows(table: Array, gamma: float) -> Array:
     return np.asarray((table + gamma) / np.where(totals > 0, totals, 1))
 
 
-def _witten_bell(
-    contexts: Level, outcomes: Level, weights: Array, prior: Array, k: float
-) -> Array:
+def _witten_bell(contexts: Level, outcomes: Level, weights: Array, prior: Array, k: float) -> Array:
     """Score WB(counts, prior, k) / prior, and return that ratio for each event.
 
     A context scores the share that it leaves to the prior, and a seen outcome scores the rest.
@@ -90,41 +89,57 @@ def _trigram_levels(counts: Counts) -> tuple[Level, Level, Level]:
     return roots, histories, histories.branch(counts.events.tag)
 
 
-def contextual(counts: Counts, keys: WordKeys, order: int) -> Contexts:
-    tag2, word1, tag1, word, tag = counts.events
-    weights = counts.weights
-    context_keys = _context_keys(counts, keys)
-    previous, current = context_keys[word1], context_keys[word]
+def contextual(counts: Counts, keys: WordKeys | None, order: int) -> Contexts:
+    """Without `keys`, only tags are context."""
     table = bigram_counts(counts)
     caution = 1 + CAUTION * (table == 1).sum() / table.sum()  # By Good-Turing.
     bigrams = witten_bell_rows(table, caution * K_BIGRAM)
-    bigram = bigrams[tag1, tag]
+    bigram = bigrams[counts.events.tag1, counts.events.tag]
+
+    def smooth(contexts: Level, outcomes: Level, prior: Array, k: float) -> Array:
+        return _witten_bell(contexts, outcomes, counts.weights, prior, caution * k)
+
+    tries, trigram = [], None
+    if order == 2:
+        roots, histories, trigrams = _trigram_levels(counts)
+        tries, trigram = [roots], bigram * smooth(histories, trigrams, bigram, K_TRIGRAM)
+    if keys:
+        tries += _word_terms(counts, _context_keys(counts, keys), table, bigram, trigram, smooth)
+    return Contexts(to_units(np.log(bigrams)), pack(tries, len(table)))
+
+
+def _word_terms(
+    counts: Counts,
+    context_keys: Array,
+    table: Array,
+    bigram: Array,
+    trigram: Array | None,
+    smooth: Callable[[Level, Level, Array, float], Array],
+) -> list[Level]:
+    """`bigram` and `trigram` are each event's probability from its tags alone."""
+    tag2, word1, tag1, word, tag = counts.events
+    previous, current = context_keys[word1], context_keys[word]
 
     after = Level.roots(mixed(AFTER, previous))
     tagged_previous = after.branch(tag1)
     followers = tagged_previous.branch(tag)
-    after_ratio = _witten_bell(tagged_previous, followers, weights, bigram, caution * K_AFTER)
+    after_ratio = smooth(tagged_previous, followers, bigram, K_AFTER)
 
     before = Level.roots(mixed(BEFORE, current))
     tagged = before.branch(tag)
     backward = witten_bell_rows(table.T)[tag, tag1]
-    before_ratio = _witten_bell(tagged, tagged.branch(tag1), weights, backward, caution * K_BEFORE)
+    before_ratio = smooth(tagged, tagged.branch(tag1), backward, K_BEFORE)
 
     pair = Level.roots(mixed(previous, current))
-    emission = np.bincount(tagged.of_event, weights)[tagged.of_event] / table.sum(0)[tag]
-    tagged_pairs = pair.branch(tag).branch(tag1)
-    _witten_bell(followers, tagged_pairs, weights, emission * before_ratio, caution * K_PAIR)
-    tries = [after, before, pair]
+    emission = np.bincount(tagged.of_event, counts.weights)[tagged.of_event] / table.sum(0)[tag]
+    smooth(followers, pair.branch(tag).branch(tag1), emission * before_ratio, K_PAIR)
+    if trigram is None:
+        return [after, before, pair]
 
-    if order == 2:
-        trigram, histories, trigrams = _trigram_levels(counts)
-        trigram_ratio = _witten_bell(histories, trigrams, weights, bigram, caution * K_TRIGRAM)
-        history = Level.roots(mixed(HISTORY, previous))
-        histories = history.branch(tag1).branch(tag2)
-        prior = bigram * trigram_ratio * after_ratio  # Renormalising it gains nothing.
-        _witten_bell(histories, histories.branch(tag), weights, prior, caution * K_HISTORY)
-        tries += [trigram, history]
-    return Contexts(to_units(np.log(bigrams)), pack(tries, len(table)))
+    history = Level.roots(mixed(HISTORY, previous))
+    histories = history.branch(tag1).branch(tag2)
+    smooth(histories, histories.branch(tag), trigram * after_ratio, K_HISTORY)
+    return [after, before, pair, history]
 
 
 def classroom(counts: Counts, order: int, gamma: float) -> Contexts:

@@ -107,6 +107,15 @@ class Counts:
     def __mul__(self, factor: float) -> "Counts":
         return replace(self, weights=self.weights * factor)
 
+    def with_lexicon(self, lexicon: dict[str, list[str]]) -> "Counts":
+        """With these entries added to the lexicon, and their tags to the tagset."""
+        if not lexicon:
+            return self
+        tags = sorted(set(chain.from_iterable(lexicon.values())))
+        if bad := [tag for tag in tags if not is_tag(tag)]:
+            raise TaggerError(f"the lexicon has {bad[0]!r} for a tag")
+        return self + replace(Counts(), tags=tags, lexicon=lexicon)
+
     def tag_totals(self) -> Array:
         """The count of each tag, then of sentences."""
         return np.bincount(self.events.tag, self.weights, len(self.tags) + 1)
@@ -140,7 +149,18 @@ def merge_lexicons(*lexicons: Lexicon) -> dict[str, list[str]]:
     merged: dict[str, set[str]] = {}
     for word, tags in chain.from_iterable(lexicon.items() for lexicon in lexicons):
         merged.setdefault(word, set()).update([tags] if isinstance(tags, str) else tags)
-    return {word: sorted(merged[word]) for word in sorted(merged)}
+    return {word: sorted(merged[word]) for word in sorted(merged) if merged[word]}
+
+
+def spelled_lexicon(lexicon: Lexicon) -> dict[str, list[str]]:
+    """With words as a vocabulary spells them. A straight quote stands for both directions."""
+    entries = [
+        (one, lexicon[word]) for word in lexicon for one in ("“”" if word == '"' else [word])
+    ]
+    if not entries:
+        return {}
+    words, word = word_types(Batch.of([[one] for one, _ in entries]))
+    return merge_lexicons(*({words[n]: tags} for n, (_, tags) in zip(word, entries, strict=True)))
 
 
 def shifted(values: Array, offsets: Array, boundary: int, back: int) -> Array:
@@ -152,7 +172,9 @@ def shifted(values: Array, offsets: Array, boundary: int, back: int) -> Array:
     return result
 
 
-def count_path(words: list[str], tags: list[str], word: Array, tag: Array, offsets: Array) -> Counts:
+def count_path(
+    words: list[str], tags: list[str], word: Array, tag: Array, offsets: Array
+) -> Counts:
     """Counts from each token's word and tag, given as positions in `words` and `tags`."""
     tag2, tag1, tag = (shifted(tag, offsets, len(tags), back) for back in (2, 1, 0))
     word1, word = (shifted(word, offsets, len(words), back) for back in (1, 0))

@@ -1,5 +1,6 @@
 """What the guesser notices about a word. Nothing here is particular to a language."""
 
+import unicodedata
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ _HASH_BITS = np.uint64(2**64 - 2 * int(_CASELESS_BIT))
 _MOST_FEATURES = 64
 _SUFFIXES, _CASED_SUFFIXES, _PREFIXES = 6, 3, 4
 _LONGEST_ENDING, _SHORTEST_STEM, _LONGEST_HEAD = 5, 3, 12
-_CHARACTERS, _CLASSES = 6, 4
+_LONGEST_LENGTH, _CHARACTERS, _CLASSES = 12, 6, 4
 _HYPHEN = ord("-")
 
 
@@ -108,7 +109,7 @@ def _note_form(word: Word, case: int, characters: Array, features: Array, count:
             count = _note(features, count, CHARACTER, np.uint64(letter), 0)
         length += 1
     count = _note(features, count, SHAPE, shape, 0)
-    count = _note(features, count, LENGTH, SEED, min(length, 12))
+    count = _note(features, count, LENGTH, SEED, min(length, _LONGEST_LENGTH))
     return _note(features, count, HAS_DIGIT, SEED, 0) if has_digit else count
 
 
@@ -133,7 +134,9 @@ def _note_affixes(word: Word, case: int, characters: Array, features: Array, cou
 
 
 @step
-def _note_parts(word: Word, vocabulary: WordRows, characters: Array, features: Array, count: int) -> int:
+def _note_parts(
+    word: Word, vocabulary: WordRows, characters: Array, features: Array, count: int
+) -> int:
     """Known words inside this one: after a hyphen, before an ending, or ending a compound."""
     length = len(word.letters)
     for position in range(length - 2, 0, -1):
@@ -187,3 +190,31 @@ def _note_other_case(
     count = _note(features, count, OTHER_CASE, np.uint64(case), main)
     count = _note(features, count, OTHER_CASE_COUNT, np.uint64(min(total + 0.5, 3.0)), main)
     return _note(features, count, OTHER_CASE_TAGS, common, main)
+
+
+def describe(feature: int, word: str, tags: list[str]) -> str:
+    """One of the word's features, in words."""
+    kind, detail = feature % 2**KIND_BITS, (feature >> KIND_BITS) % 2**DETAIL_BITS
+    tag = tags[detail] if detail < len(tags) else ""
+    lower = unicodedata.normalize("NFC", word).lower()
+    prefix = unicodedata.normalize("NFC", unicodedata.normalize("NFD", lower)[:detail])
+    cases = ("has no capital", "has a capital", "opens the sentence", "is in caseless text")
+    return {
+        CASE: cases[detail % len(cases)],
+        LENGTH: f"has {detail}{' or more' * (detail == _LONGEST_LENGTH)} characters",
+        HAS_DIGIT: "has a digit",
+        HAS_HYPHEN: "has a hyphen",
+        SHAPE: "its pattern of letters, digits and marks",
+        SUFFIX: f"ends in -{lower[-detail:]}",
+        CASED_SUFFIX: f"ends in -{lower[-detail:]}, given its case",
+        PREFIX: f"starts with {prefix}-",
+        CHARACTER: "a character in it",
+        OTHER_CASE: f"is mostly {tag} in other letter case",
+        OTHER_CASE_COUNT: f"how often it was seen in other letter case, as {tag}",
+        OTHER_CASE_TAGS: "the set of its tags in other letter case",
+        AFTER_HYPHEN: f"has a known {tag} after its hyphen",
+        STEM: f"starts with a known {tag}",
+        STEM_AND_ENDING: f"adds this ending to a known {tag}",
+        HEAD: f"ends with a known {tag}",
+        WORD_CLASS: f"is in word class {detail} of the untagged text",
+    }[kind]

@@ -51,6 +51,11 @@ _DAMAGE = (
 
 
 def save(model: Model, path: PathLike) -> None:
+    with replacing(path) as stream:
+        write(model, stream, path)
+
+
+def write(model: Model, stream: BinaryIO, path: PathLike) -> None:
     header, arrays = _taken_apart(model)
     members = {"model.json": json.dumps(header, separators=(",", ":")).encode()}
     for name, kind in _ARRAYS.items():
@@ -58,7 +63,7 @@ def save(model: Model, path: PathLike) -> None:
         array = np.ascontiguousarray(arrays[name], kind).ravel()
         members[name] = array.view(np.uint8).reshape(-1, array.itemsize).T.tobytes()
     _check_size(path, sum(map(len, members.values())))
-    with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+    with zipfile.ZipFile(stream, "w") as archive:
         for name, data in members.items():
             member = zipfile.ZipInfo(name)  # Undated, so that equal models are equal bytes.
             member.create_system = 3
@@ -72,14 +77,18 @@ def load(source: PathLike) -> Model:
         bundled = ", ".join(sorted(BUNDLED))
         raise TaggerError(f"{source}: no such model file (the bundled models are {bundled})")
     with open(path, "rb") as stream:
-        try:
-            return _read(source, stream)
-        except TaggerError as error:
-            if str(error).startswith(f"{source}: "):
-                raise
-            raise TaggerError(f"{source}: damaged model file ({error})") from error
-        except _DAMAGE as error:
-            raise TaggerError(f"{source}: not a tagger model, or a damaged one") from error
+        return read(stream, source)
+
+
+def read(stream: BinaryIO, name: PathLike) -> Model:
+    try:
+        return _read(name, stream)
+    except TaggerError as error:
+        if str(error).startswith(f"{name}: "):
+            raise
+        raise TaggerError(f"{name}: damaged model file ({error})") from error
+    except _DAMAGE as error:
+        raise TaggerError(f"{name}: not a tagger model, or a damaged one") from error
 
 
 def _check_size(path: PathLike, size: int) -> None:

@@ -157,7 +157,11 @@ def _descend(
             errors[examples.tags[position]] -= examples.shares[position]
         for number in active:
             start, end = rows.offsets[number], rows.offsets[number + 1]
-            weights, sums, tags = rows.weights[start:end], squares[start:end], rows.labels[start:end]
+            weights, sums, tags = (
+                rows.weights[start:end],
+                squares[start:end],
+                rows.labels[start:end],
+            )
             if len(weights) == len(errors):
                 for tag in range(len(errors)):
                     _adagrad(weights, sums, tag, errors[tag], small_rate, small_l2)

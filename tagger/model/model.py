@@ -44,7 +44,7 @@ class Model:
         return "morph" if any("|" in tag for tag in self.tags) else "upos"
 
 
-def estimate(counts: Counts, settings: Settings) -> Model:
+def estimate(counts: Counts, settings: Settings, word_contexts: bool = True) -> Model:
     if not counts.words:
         raise TaggerError("nothing to train on: there are no tagged sentences")
     spelled = spell_words(counts.words)
@@ -53,7 +53,7 @@ def estimate(counts: Counts, settings: Settings) -> Model:
 
     def estimate_contexts() -> Contexts:
         if contextual:
-            return contexts.contextual(counts, keys, settings.order)
+            return contexts.contextual(counts, keys if word_contexts else None, settings.order)
         return contexts.classroom(counts, settings.order, gamma)
 
     def estimate_emissions() -> Emissions:

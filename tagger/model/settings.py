@@ -1,6 +1,7 @@
 """The choices that, with the counts, determine a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from tagger.errors import TaggerError
 
@@ -30,6 +31,10 @@ class Settings:
         for rule, holds in checks.items():
             if not holds:
                 raise TaggerError(rule)
+
+    def changed(self, **choices: Any) -> "Settings":
+        """With those of `choices` that are not None."""
+        return replace(self, **{name: one for name, one in choices.items() if one is not None})
 
     @property
     def added_count(self) -> float:

@@ -87,6 +87,17 @@ class Batch(NamedTuple):
             return self.offsets
         return cut_every(limits.PIECE_TOKENS, self.offsets)
 
+    def parts(self, tokens: int) -> Iterator["Batch"]:
+        """Runs of sentences with about this many tokens."""
+        for offsets in ragged.runs(self.offsets, tokens):
+            yield Batch(self.words.take(slice(offsets[0], offsets[-1])), offsets - offsets[0])
+
+    def each_piece(self, start: int, end: int) -> Iterator[tuple["Batch", slice]]:
+        """The pieces of the sentence with these offsets, each as a batch with its place in this."""
+        for first in range(start, end, limits.PIECE_TOKENS):
+            own = slice(first, min(first + limits.PIECE_TOKENS, end))
+            yield Batch(self.words.take(own), np.array([0, own.stop - first])), own
+
 
 def cut_every(length: int, offsets: Array) -> Array:
     counts = -(-np.diff(offsets) // length)

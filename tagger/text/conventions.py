@@ -11,12 +11,8 @@ import numpy as np
 from tagger.compiled import Array
 
 # Abbreviations that a small corpus may not show. A corpus that has one as a plain word overrules.
-_USUAL_TITLES = """mr mrs ms messrs mme mlle dr prof rev hon gen col maj capt lt sgt cpl adm cmdr
-    gov sen sens rep reps pres supt st mt ft vs v cf viz e.g i.e""".split()
-_USUAL_ABBREVIATIONS = """inc corp co ltd bros cos jr sr esq ph.d etc al approx ca dept univ assn
-    ave blvd rd jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues thu thurs fri ala ariz
-    calif colo conn fla ga kan ky md mich minn mo mont neb nev okla pa tenn tex va vt wis wyo
-    oz lb lbs pp vol vols eds ibid""".split()
+_USUAL_TITLES = ["mr", "mrs", "ms", "messrs", "mme", "mlle", "dr", "prof", "rev", "hon", "gen", "col", "maj", "capt", "lt", "sgt", "cpl", "adm", "cmdr", "gov", "sen", "sens", "rep", "reps", "pres", "supt", "st", "mt", "ft", "vs", "v", "cf", "viz", "e.g", "i.e"]
+_USUAL_ABBREVIATIONS = ["inc", "corp", "co", "ltd", "bros", "cos", "jr", "sr", "esq", "ph.d", "etc", "al", "approx", "ca", "dept", "univ", "assn", "ave", "blvd", "rd", "jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec", "mon", "tue", "tues", "thu", "thurs", "fri", "ala", "ariz", "calif", "colo", "conn", "fla", "ga", "kan", "ky", "md", "mich", "minn", "mo", "mont", "neb", "nev", "okla", "pa", "tenn", "tex", "va", "vt", "wis", "wyo", "oz", "lb", "lbs", "pp", "vol", "vols", "eds", "ibid"]
 _NUMBER = re.compile(r"\d[\d.,:]*")
 _NUMBER_AND_UNIT = re.compile(r"\d[\d.,:]*([^\W\d]+)")
 _SIGNS = "$£€¥%#"
@@ -134,7 +130,9 @@ def _abbreviations(usage: _Usage, closing: Counter[str]) -> tuple[frozenset[str]
         for word in (*_USUAL_TITLES, *_USUAL_ABBREVIATIONS)
         if usage.small[word] < (20 if len(word) < 4 else 5) + 4 * total[word + "."]
     }
-    titles = {word for word in seen if total[word + "."] >= 10 and not closing[word + "."] + closing[word]}
+    titles = {
+        word for word in seen if total[word + "."] >= 10 and not closing[word + "."] + closing[word]
+    }
     titles = titles.difference(_USUAL_ABBREVIATIONS).union(_USUAL_TITLES)
     return frozenset(seen | usual), frozenset(titles & (seen | usual))
 

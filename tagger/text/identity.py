@@ -64,7 +64,9 @@ def _identify(tokens: Tokens, characters: Array) -> None:
                 key = _alias(key)
                 has_aliases |= key < ALIASES_END
             tokens.keys[token] = key
-            tokens.cases[token] = CAPITAL if kind == UPPER and ends[token] > starts[token] else SMALL
+            tokens.cases[token] = (
+                CAPITAL if kind == UPPER and ends[token] > starts[token] else SMALL
+            )
         if tokens.cases[first] == CAPITAL:
             tokens.cases[first] = INITIAL
         if not _has_both_cases(tokens, first, last, characters):

@@ -1,13 +1,14 @@
 """Raw prose to sentences of tokens. Each distinct chunk is decided once, and remembered."""
 
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import regex
 
 from tagger import hashing, limits, ragged
 from tagger.compiled import Array, kernel
+from tagger.errors import TaggerError
 from tagger.text import sentences
 from tagger.text.batch import Batch, Spans, cut_every
 from tagger.text.characters import SEPARATOR, codes_of
@@ -16,6 +17,7 @@ from tagger.text.scan import scan
 from tagger.text.words import WordSplitter
 
 _MOST_CHUNKS = 170_000
+_STRETCH = 2**18
 # `cuts` is where the ends of its tokens begin in the list of all cuts.
 _DECISION = np.dtype(
     [("cuts", "i4"), ("tokens", "i4"), ("ending", "u1"), ("opening", "u1"), ("unsplit", "?")],
@@ -25,9 +27,14 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]"
 _CLAUSE = regex.compile(rf"{_UNSPACED}{{5}}|{_UNSPACED}{{3}}[，。！？]|[，。]{_UNSPACED}{{2}}")
 
 
-class ProseError(Exception):
-    def __init__(self, position: int, cause: str) -> None:
-        self.position, self.cause = position, cause
+class ProseError(TaggerError):
+    position = 0  # In the text.
+
+    @staticmethod
+    def at(position: int, cause: str) -> "ProseError":
+        error = ProseError(cause)
+        error.position = position
+        return error
 
 
 class Segmenter:
@@ -44,11 +51,20 @@ class Segmenter:
         self._cuts = np.empty(0, np.int32)
         self._size = 0
 
+    def stretches(self, text: str) -> Iterator[tuple[Batch, int]]:
+        """A whole text as batches, each with the offset of its codes."""
+        start = end = 0
+        while end < len(text):
+            end += max(_STRETCH, end - start)
+            batch, rest = self.segment(text[start:end], end >= len(text))
+            yield batch, start
+            start += rest
+
     def segment(self, text: str, final: bool = True) -> tuple[Batch, int]:
         """The sentences of `text`, and where the rest begins, which more text could change."""
         chunks, line_ends = scan(codes_of(text), SEPARATOR)
         if fault := chunks.overlong():
-            raise ProseError(chunks.starts[fault[0]], fault[1])
+            raise ProseError.at(chunks.starts[fault[0]], fault[1])
         rest, count = len(text), len(chunks.starts)
         if not final and count and chunks.ends[-1] == len(text):
             rest, count = chunks.starts[-1], count - 1
@@ -106,7 +122,9 @@ class Segmenter:
             len(ends),
             sentences.ending(tokens, conventions),
             sentences.opening(chunk, conventions),
-            not chunk.isascii() and bool(_CLAUSE.search(chunk)) and tokens[0] not in conventions.whole,
+            not chunk.isascii()
+            and bool(_CLAUSE.search(chunk))
+            and tokens[0] not in conventions.whole,
         )
 
     def _refuse_unsplit(self, chunks: Spans, numbers: Array, offsets: Array) -> None:
@@ -116,7 +134,7 @@ class Segmenter:
             lengths = chunks.ends - chunks.starts
             mostly = 2 * ragged.sums(lengths * unsplit, offsets) > ragged.sums(lengths, offsets)
             if mostly.any():
-                raise ProseError(
+                raise ProseError.at(
                     chunks.starts[offsets[mostly.argmax()]],
                     "this Chinese or Japanese text is not split into words; "
                     "put spaces between them with a word segmenter first",

@@ -4,8 +4,8 @@ import numpy as np
 import regex
 
 from tagger.compiled import Array
-from tagger.text.words import EMOTICON, folded
 from tagger.text.conventions import Conventions
+from tagger.text.words import EMOTICON, folded
 
 # How a chunk ends. DOUBTFUL is a full stop that stays with its word unless the sentence ends.
 # APART is an address or a ruled line, which text seldom runs on from.
@@ -62,8 +62,12 @@ def _may_keep_stop(tokens: list[str], conventions: Conventions) -> bool:
     if word.isdigit() or (word and not word.strip("IVX")):
         return "ordinals" in conventions.habits
     key = folded(word)
-    return key in ("no", "nos", "fig", "figs") and word[0].isupper() or (
-        key.isalpha() and len(key) <= 3 and key not in conventions.common and not word.isupper()
+    return (
+        (key in ("no", "nos", "fig", "figs")
+        and word[0].isupper())
+        or (
+            key.isalpha() and len(key) <= 3 and key not in conventions.common and not word.isupper()
+        )
     )
 
 

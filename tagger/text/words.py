@@ -33,7 +33,9 @@ _PIECE = regex.compile(
     """,
     regex.VERBOSE,
 )
-_INITIALS = regex.compile(r"(?:\p{L}\p{M}*+\.){1,8}\p{L}\p{M}*+|(?:\p{Lu}\p{Ll}?\.){1,4}\p{Lu}\p{Ll}?")
+_INITIALS = regex.compile(
+    r"(?:\p{L}\p{M}*+\.){1,8}\p{L}\p{M}*+|(?:\p{Lu}\p{Ll}?\.){1,4}\p{Lu}\p{Ll}?"
+)
 _RUN_ON = regex.compile(r"(?<=\p{Ll}{2}|\d)\.(?=\p{Lu}\p{Ll}|I$)")
 _NUMBER_AND_UNIT = regex.compile(r"(\d[\d.,:]*+)(\p{L}++)")
 _JOINERS = regex.compile(r"[-/]")
@@ -101,7 +103,9 @@ class WordSplitter:
             attached |= folded(word) + "'" in conventions.proclitics
         else:
             attached = word[-1].isdigit() and self._is_attached_sign(after)
-            attached |= after == "-" and "-" not in conventions.splitters and chunk[end + 1 :] in ("", ",")
+            attached |= (
+                after == "-" and "-" not in conventions.splitters and chunk[end + 1 :] in ("", ",")
+            )
             attached |= after in ("/", "+", "$") and folded(word) + after in conventions.whole
         ends.append(end + attached)
 
@@ -120,7 +124,9 @@ class WordSplitter:
         for joiner in _JOINERS.finditer(word) if not word.isalnum() else ():
             at = joiner.start()
             fraction = joiner[0] == "/" and word[at - 1].isdigit() and word[at + 1].isdigit()
-            prefixed = at - bounds[-1] < 20 and folded(word[bounds[-1] : at]) in self._conventions.prefixes
+            prefixed = (
+                at - bounds[-1] < 20 and folded(word[bounds[-1] : at]) in self._conventions.prefixes
+            )
             if joiner[0] in self._conventions.splitters and not fraction:
                 bounds += [] if prefixed and joiner[0] == "-" else [at, at + 1]
         for start, end in pairwise([*bounds, len(word)]):
@@ -141,7 +147,9 @@ class WordSplitter:
             return self._clitic_cuts(key)
         if (unit := _NUMBER_AND_UNIT.fullmatch(key)) and unit[2] in conventions.units:
             return [unit.end(1)]
-        if word.count(".") == 1 and not key.endswith(".com") and (stop := _RUN_ON.search(word)):  # A space was left out.
+        if (
+            word.count(".") == 1 and not key.endswith(".com") and (stop := _RUN_ON.search(word))
+        ):  # A space was left out.
             abbreviated = self.is_abbreviation(word[: stop.start()])
             return [stop.end()] if abbreviated else [stop.start(), stop.end()]
         return []

@@ -1,0 +1,3 @@
+from tagger.cli import main
+
+main(prog_name="tagger")

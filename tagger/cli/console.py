@@ -1,0 +1,115 @@
+"""Standard output for data, and standard error for notices and progress."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tagger.errors import TaggerError, printable
+from tagger.files import PathLike, replacing
+
+if TYPE_CHECKING:
+    from tagger.api import Tagger
+
+_PATIENCE = 1.0  # Seconds before a progress line is worth its start-up.
+
+
+def notice(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def announce_compiling() -> None:
+    from tagger.compiled import on_first_compile
+
+    on_first_compile(
+        lambda: notice("Compiling the kernels. This takes some seconds, and only once.")
+    )
+
+
+def load(model: str, lexicon: str | None = None, encoding: str = "utf-8") -> "Tagger":
+    from tagger.api import Tagger
+    from tagger.corpus.lexicon import read_lexicon
+    from tagger.lattice.decoder import UnknownTagError
+    from tagger.model import file
+
+    announce_compiling()
+    allowed = read_lexicon(lexicon, encoding) if lexicon else None
+    try:
+        return Tagger(file.load(model), allowed)
+    except UnknownTagError as error:
+        raise TaggerError(f"{lexicon}: {error}") from None
+
+
+def check_paths(inputs: Iterable[PathLike | None], *outputs: PathLike | None) -> None:
+    """Fail before any work if an input is missing, or an output would take its place."""
+    taken = {}
+    for path in filter(None, inputs):
+        if path == "-":
+            taken.update(
+                {_identity(os.fstat(0)): "standard input"} if Path("/dev/stdin").is_file() else {}
+            )
+        elif not str(path).startswith("nltk:"):
+            taken[_identity(os.stat(path))] = str(path)
+    for output in map(Path, filter(None, outputs)):
+        if output.is_dir():
+            raise TaggerError(f"{output}: is a folder; name a file")
+        if not output.parent.is_dir():
+            raise TaggerError(f"{output}: there is no folder {output.parent}")
+        if output.is_file():
+            for place in (output, *output.resolve().parents):
+                if (source := taken.get(_identity(place.stat()))) and (
+                    place == output or Path(source).is_dir()
+                ):
+                    raise TaggerError(f"{output}: writing it would destroy the input {source}")
+
+
+def _identity(status: os.stat_result) -> tuple[int, int]:
+    return status.st_dev, status.st_ino
+
+
+def model_file(model: str | None) -> str | None:
+    """The model's path, for `check_paths`, unless it is bundled or missing."""
+    return model if model and Path(model).exists() else None
+
+
+@contextmanager
+def writing(path: PathLike | None) -> Iterator[Callable[[str | bytes], None]]:
+    """A function that writes UTF-8 to standard output, or to a file that appears on success."""
+    with ExitStack() as stack:
+        stream: Any = sys.stdout.buffer
+        if path and path != "-":
+            stream = stack.enter_context(replacing(path))
+            if Path(path).suffix.lower() == ".gz":
+                import gzip
+
+                stream = stack.enter_context(gzip.GzipFile("", "wb", 3, stream, mtime=0))
+
+        def write(data: str | bytes) -> None:
+            stream.write(data.encode() if isinstance(data, str) else data)
+            stream.flush()
+
+        yield write
+
+
+@contextmanager
+def status(enabled: bool = True) -> Iterator[Callable[[str], None]]:
+    """A function that updates a progress line, which only a terminal gets."""
+    started, shown = time.monotonic(), None
+    with ExitStack() as stack:
+
+        def update(message: str) -> None:
+            nonlocal shown
+            if enabled and sys.stderr.isatty() and time.monotonic() - started > _PATIENCE:
+                from rich.console import Console
+                from rich.text import Text
+
+                line = Text(printable(message))
+                shown = shown or stack.enter_context(Console(stderr=True).status(line))
+                shown.update(line)
+
+        yield update

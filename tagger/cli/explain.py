@@ -1,0 +1,41 @@
+"""`tagger explain`."""
+
+import click
+
+from tagger.cli import console, options
+from tagger.errors import TaggerError
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@options.model
+@options.html
+@click.option("--tokens", is_flag=True, help="The text is one sentence, already split by spaces.")
+def explain(text: tuple[str, ...], model: str, html: str | None, tokens: bool) -> None:
+    """Show why a sentence gets its tags.
+
+    For each word: its candidate tags with their transition and emission scores, the winning path
+    and the runner-up, and for an unknown word the features that decided.
+
+    \b
+    Example:
+      tagger explain "The old man the zorbled boats."
+    """
+    console.check_paths([console.model_file(model)], html)
+
+    from tagger.report.terminal import explanation_view, show
+
+    tagger, joined = console.load(model), " ".join(text)
+    sentences = (
+        [joined.split()] if tokens else [[t.text for t in s] for s in tagger.tag_text(joined)]
+    )
+    if not any(sentences):
+        raise TaggerError("there is nothing to explain")
+    explanations = list(map(tagger.explain, sentences))
+    if html:
+        from tagger.report.html import explanation_page
+
+        with console.writing(html) as write:
+            write(explanation_page(explanations).encode(errors="backslashreplace"))
+    for explanation in explanations:
+        show(explanation_view(explanation))

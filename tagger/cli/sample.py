@@ -1,0 +1,34 @@
+"""`tagger sample`."""
+
+from itertools import islice
+
+import click
+
+from tagger.cli import console, options
+
+
+@click.command()
+@options.model
+@click.option("-n", "--count", type=click.IntRange(1), default=5, help="Sentences.  [default: 5]")
+@click.option("--seed", type=click.IntRange(0), help="The same seed gives the same sentences.")
+@click.option("--to", type=click.Choice(options.TAGGED_FORMATS), default="slash")
+def sample(model: str, count: int, seed: int | None, to: str) -> None:
+    """Generate tagged sentences from the model's first-order HMM.
+
+    \b
+    Example:
+      tagger sample -n 3 --seed 1
+    """
+    from tagger.corpus import formats
+    from tagger.corpus.block import Block, Labels
+    from tagger.model.language import sentences
+    from tagger.text.batch import chunked
+
+    tagger, written = console.load(model), 0
+    with console.writing(None) as write:
+        for chunk in chunked(islice(sentences(tagger.counts, seed), count), 50_000):
+            numbers = list(range(written + 1, written + len(chunk) + 1))
+            block = Block.of([list(sentence) for sentence in chunk], "the sample", numbers)
+            block.sentences_before, written = written, written + len(chunk)
+            tags = tagger.decoder.numbers(block.given_tags(), block.batch.words)
+            write(formats.writer("text", to)(block, Labels(tagger.tags, tagger.model.column, tags)))

@@ -1,0 +1,99 @@
+"""`tagger train`."""
+
+from itertools import chain
+from typing import Any
+
+import click
+
+from tagger.cli import console, options
+from tagger.errors import TaggerError
+
+
+@click.command()
+@click.argument("corpora", nargs=-1, type=options.PATH, metavar="[CORPUS]...")
+@click.option("-o", "--output", required=True, type=options.PATH, help="The model file to write.")
+@options.reading
+@options.gold_tags
+@options.estimation
+@click.option(
+    "--holdout",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="Keep this share of the sentences out of training, and report on them.",
+)
+@options.model_option("--init", help="Add to this model's counts.")
+@click.option("--untagged", multiple=True, type=options.PATH, help="Text for Baum-Welch.")
+@click.option("--lexicon", type=options.PATH, help="A dictionary of words and their tags.")
+@click.option("--states", type=click.IntRange(1), help="Induce this many tags from untagged text.")
+@click.option("--dev", type=options.PATH, help="Tagged text that picks Baum-Welch's best round.")
+@click.option("--rounds", type=click.IntRange(1), help="The most rounds of Baum-Welch.")
+@click.option("--plain", is_flag=True, help="Run textbook Baum-Welch, for comparison.")
+def train(
+    corpora: tuple[str, ...],
+    output: str,
+    format: str | None,
+    encoding: str,
+    column: str | None,
+    tagset: str | None,
+    holdout: float | None,
+    init: str | None,
+    untagged: tuple[str, ...],
+    lexicon: str | None,
+    dev: str | None,
+    **settings: Any,
+) -> None:
+    """Train a model. A CORPUS is a file, a .gz, a folder or nltk:NAME.
+
+    \b
+    Examples:
+      tagger train nltk:treebank -o wsj.model --holdout 0.1
+      tagger train corrected.tsv --init en-upos -o mine.model
+      tagger train few.tsv --untagged plenty.txt -o better.model
+    """
+    corpora = corpora or (() if untagged or init else ("-",))
+    console.check_paths([*corpora, *untagged, lexicon, dev], output)
+    if holdout and not corpora:
+        raise TaggerError("--holdout needs a tagged corpus to hold sentences out of")
+    if settings["gamma"] is not None and settings["smoothing"] != "lidstone" and not init:
+        raise TaggerError("--gamma is the constant of --smoothing lidstone")
+
+    from tagger.api import Tagger
+    from tagger.corpus.lexicon import read_lexicon
+    from tagger.corpus.loading import read_untagged, stream_corpus
+    from tagger.learn.holdout import held_out
+    from tagger.parallel import collector_paused
+
+    console.announce_compiling()
+    start = console.load(init) if init else None
+
+    def read(*paths: str) -> Any:
+        chosen = column or (start.model.column if start else "upos")
+        return chain(*(stream_corpus(path, format, chosen, tagset, encoding) for path in paths))
+
+    def read_text(conventions: Any) -> list[list[str]]:
+        return [words for path in untagged for words in read_untagged(path, conventions, encoding)]
+
+    sentences, test = read(*corpora), []
+    if holdout:
+        with collector_paused():
+            sentences, test = held_out(list(sentences), holdout)
+    tagger = Tagger.train(
+        sentences,
+        column=column,
+        init=start,
+        untagged=read_text if untagged else None,
+        lexicon=read_lexicon(lexicon, encoding) if lexicon else None,
+        dev=read(dev) if dev else (),
+        progress=console.notice,
+        **settings,
+    )
+    tagger.save(output)
+    counts = tagger.counts
+    console.notice(
+        f"Wrote {output}: {len(counts.tags):,} tags and {len(counts.words):,} words, "
+        f"from {counts.word_totals().sum():,.0f} tokens."
+    )
+    if test:
+        from tagger.report.evaluation import evaluate
+        from tagger.report.terminal import report_view, show
+
+        show(report_view(evaluate(tagger, test), details=False))
