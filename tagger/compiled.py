@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, event
 from numba.extending import intrinsic, register_jitable
@@ -20,6 +21,9 @@ Array = NDArray[Any]
 # One element of a structured array, whose fields compiled code reads as attributes.
 Record = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
+# Casts for compiled code, typed as the Python numbers that they stand in for.
+int64 = cast(Callable[[Any], int], np.int64)
+float32 = cast(Callable[[Any], float], np.float32)
 
 _OPTIONS = {
     "_nrt": False,

@@ -124,6 +124,6 @@ def index(keys: Array) -> Array:
     return table
 
 
-def mixed(first: Array | int, second: Array | int) -> Array:
+def mixed(first: Array | Key, second: Array | Key) -> Array:
     """`mix`, over arrays."""
     return np.asarray(mix(np.atleast_1d(first), second))

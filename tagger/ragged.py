@@ -23,7 +23,7 @@ def owners(offsets: Array) -> Array:
 def ranges(starts: Array, lengths: Array) -> Array:
     """`range(start, start + length)` for each start and length, end to end."""
     offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+    return np.asarray(np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths))
 
 
 def rows(items: list[Item], offsets: Array) -> list[list[Item]]:

@@ -28,7 +28,7 @@ class Job:
     decoder: str = "viterbi"
     jobs: int | None = None
 
-    def formats(self, source: Source) -> tuple[str, str]:
+    def formats_of(self, source: Source) -> tuple[str, str]:
         """Of the input and the output."""
         found = self.format or formats.format_to_tag(source, has_tags=self.keep_tags)
         to = self.to or ("jsonl" if self.nbest else formats.default_output(found))
@@ -49,7 +49,7 @@ class Job:
     ) -> Iterator[Callable[[], str]]:
         model, tokens, sentences, gap = self.tagger.model, 0, 0, ""
         for source in sources:
-            found, to = self.formats(source)
+            found, to = self.formats_of(source)
             reading = Reading(model.column, model.conventions, to == "jsonl" or bool(self.nbest))
             if gap:  # Files that are written back as they came must not run together.
                 yield partial(str, gap)

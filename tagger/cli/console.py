@@ -27,7 +27,7 @@ def announce_compiling() -> None:
     from tagger.compiled import on_first_compile
 
     on_first_compile(
-        lambda: notice("Compiling the kernels. This takes some seconds, and only once.")
+        lambda: notice("Compiling kernels, which takes some seconds. Later runs reuse them.")
     )
 
 

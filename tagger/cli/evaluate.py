@@ -104,7 +104,7 @@ def _raw_scores(
 
     if tagger.model.settings.induced or any(path.startswith("nltk:") for path in paths):
         raise TaggerError("--raw needs CoNLL-U files, and a model with their tags")
-    gold = []
+    gold: list[conllu.RawSentence] = []
     for source in sources(paths, encoding):
         if formats.recognised_format(source) != "conllu":
             raise TaggerError(f"{source.name}: --raw needs CoNLL-U, for its # text lines")

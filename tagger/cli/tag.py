@@ -1,5 +1,6 @@
 """`tagger tag`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -60,9 +61,7 @@ def tag(
     ):
         choices["to"] = choices["to"] or named
     job = Job(console.load(model, lexicon, encoding), **choices)
-    with console.status(
-        enabled=bool(output) or not click.get_text_stream("stdout").isatty()
-    ) as update:
+    with console.status(enabled=bool(output) or not sys.stdout.isatty()) as update:
         if not to_folder:
             with console.writing(output) as write:
                 job.run(sources(files, encoding), write, update)
@@ -70,7 +69,7 @@ def tag(
         targets: dict[Path, PathLike] = {}
         for file, relative in _laid_out(files, Path(str(output))):
             with opened(file, encoding) as source:
-                target = Path(str(output), formats.renamed(relative, *job.formats(source)))
+                target = Path(str(output), formats.renamed(relative, *job.formats_of(source)))
             if targets.setdefault(target, file) != file:
                 raise TaggerError(f"{targets[target]} and {file} would both be written to {target}")
         for target in targets:

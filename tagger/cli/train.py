@@ -72,7 +72,8 @@ def train(
     def read_text(conventions: Any) -> list[list[str]]:
         return [words for path in untagged for words in read_untagged(path, conventions, encoding)]
 
-    sentences, test = read(*corpora), []
+    sentences = read(*corpora)
+    test: list[Any] = []
     if holdout:
         with collector_paused():
             sentences, test = held_out(list(sentences), holdout)

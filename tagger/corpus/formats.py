@@ -25,7 +25,11 @@ _WRITERS = {"slash": slash.write, "tsv": tsv.write, "conllu": conllu.write, "jso
 _REWRITERS = {"tsv": tsv.rewrite, "conllu": conllu.rewrite}
 _EXTENSIONS = {
     **{f".{name}": name for name in ("tokens", "tsv", "conllu", "jsonl")},
-    ".slash": "slash", ".vert": "tsv", ".conll": "tsv", ".mrg": "penn", ".pos": "penn",
+    ".slash": "slash",
+    ".vert": "tsv",
+    ".conll": "tsv",
+    ".mrg": "penn",
+    ".pos": "penn",
 }
 
 

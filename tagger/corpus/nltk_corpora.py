@@ -3,7 +3,8 @@
 import io
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr, redirect_stdout
-from typing import Any, TypeVar
+from importlib import import_module
+from typing import Any, TypeVar, cast
 
 from tagger.corpus.block import Sentence
 from tagger.corpus.penn import TRACE
@@ -32,13 +33,12 @@ def fetched(folder: str, package: str, load: Callable[[], Data]) -> Data:
 
 
 def sentences(name: str) -> Iterator[Sentence]:
-    import nltk.corpus
-
-    loader: Any = vars(nltk.corpus).get(name)
-    # Asking a lazy loader for anything would look for its data, so go by what it holds.
-    holds = vars(loader) if hasattr(loader, "__dict__") else {}
-    if not hasattr(holds.get("_LazyCorpusLoader__reader_cls", type(loader)), "tagged_sents"):
+    loader = getattr(import_module("nltk.corpus"), name, None)
+    package = str(getattr(loader, "__name__", name)).partition("/")[0]
+    # NLTK's loader looks for its data when it is first asked for anything else.
+    if isinstance(loader, type) or not fetched(
+        "corpora", package, lambda: hasattr(loader, "tagged_sents")
+    ):
         raise TaggerError(f"{PREFIX}{name}: NLTK has no tagged corpus of that name")
-    package = holds.get("_LazyCorpusLoader__name", name).partition("/")[0]
-    for sentence in fetched("corpora", package, lambda: loader.tagged_sents()):
+    for sentence in cast(Any, loader).tagged_sents():
         yield [(word, tag or None) for word, tag in sentence if tag != TRACE]

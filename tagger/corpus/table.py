@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagger.compiled import Array, kernel, step
+from tagger.compiled import Array, int64, kernel, step
 from tagger.corpus.block import Block, Reading, settle
 from tagger.corpus.source import Source, count_lines
 from tagger.text.batch import Batch, Spans
@@ -80,7 +80,7 @@ def _split(table: Table, characters: Array, spaces_too: bool) -> None:
         position += 1
         _split_line(table, characters, line, start, end, False)
         if spaces_too and table.widths[line] == 1:
-            _split_line(table, characters, line, np.int64(table.starts[line, 0]), end, True)
+            _split_line(table, characters, line, int64(table.starts[line, 0]), end, True)
 
 
 @step

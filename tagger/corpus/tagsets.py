@@ -11,8 +11,14 @@ from tagger.errors import TaggerError, TaggerWarning
 _MAPS = ("en-ptb", "en-brown", "zh-sinica", "nl-alpino", "es-eagles", "pt-bosque", "en-tweet")
 _UNIVERSAL = ("ADJ", "ADP", "ADV", "CONJ", "DET", "NOUN", "NUM", "PRON", "PRT", "VERB", "X", ".")
 _FROM_UD = {tag: tag for tag in _UNIVERSAL} | {
-    "AUX": "VERB", "CCONJ": "CONJ", "SCONJ": "ADP", "PROPN": "NOUN", "PART": "PRT",
-    "INTJ": "X", "SYM": "X", "PUNCT": ".",
+    "AUX": "VERB",
+    "CCONJ": "CONJ",
+    "SCONJ": "ADP",
+    "PROPN": "NOUN",
+    "PART": "PRT",
+    "INTJ": "X",
+    "SYM": "X",
+    "PUNCT": ".",
 }
 # The web treebanks' additions to Penn's tags.
 _WEB = {"HYPH": ".", "NFP": ".", "ADD": "X", "GW": "X", "XX": "X", "AFX": "ADJ"}

@@ -205,7 +205,7 @@ class HMM:
         previous[offsets[:-1]] = len(states)  # The last row counts starts.
         transition = np.full((len(states) + 1, len(states)), float(smoothing))
         emission = np.full((len(states), len(symbols)), float(smoothing))
-        np.add.at(transition, (previous, state), 1)
+        np.add.at(transition, (previous.tolist(), state), 1)
         np.add.at(emission, (state, symbol), 1)
         transition = normalised(transition, 1 / len(states))
         return HMM(transition[-1], transition[:-1], normalised(emission, 0), states, symbols)

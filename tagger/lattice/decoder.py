@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger import hashing
-from tagger.compiled import Array, kernel, step
+from tagger.compiled import Array, int64, kernel, step
 from tagger.errors import TaggerError, quoted
 from tagger.lattice.candidates import FREE, Pruning
 from tagger.lattice.memo import Memo
@@ -223,7 +223,7 @@ def _posterior(
     lattice: Lattice, inference: _Inference, column: int, tags: Array, token: int
 ) -> float:
     """That of the token's tag, which becomes the likeliest one when decoding by marginals."""
-    own, best, most = marginals(lattice, inference.sums.posteriors, column, np.int64(tags[token]))
+    own, best, most = marginals(lattice, inference.sums.posteriors, column, int64(tags[token]))
     if inference.by_marginals:
         tags[token] = best
     return most if inference.by_marginals else own

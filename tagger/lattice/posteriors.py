@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagger.compiled import Array, step
+from tagger.compiled import Array, int64, step
 from tagger.lattice.viterbi import Lattice
 from tagger.model.trie import UNITS_PER_NAT
 
@@ -76,7 +76,7 @@ def marginals(
     current, mass = -1, 0.0
     own, best, best_mass = 0.0, tag, 0.0
     for number in range(lattice.starts[column], lattice.starts[column + 1]):
-        here = np.int64(lattice.states[number].tag)
+        here = int64(lattice.states[number].tag)
         mass = posteriors[number] + (mass if here == current else 0.0)
         current = here
         own = mass if here == tag else own

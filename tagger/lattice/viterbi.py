@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from tagger import limits
-from tagger.compiled import Array, Record, prefetch, step
+from tagger.compiled import Array, Record, int64, prefetch, step
 from tagger.model.trie import child
 
 STATE = np.dtype(
@@ -157,7 +157,7 @@ def _advance(
 ) -> tuple[int, int]:
     """Add a word's states from `end` on. Returns the best one, and where they end."""
     cells = model.cells
-    number, edge = end - 1, np.int64(lattice.states[end - 1].edges_end)
+    number, edge = end - 1, int64(lattice.states[end - 1].edges_end)
     best, best_delta = 0, _WORST
     for position in range(entry.first, entry.first + entry.count):
         candidate = candidates[position]
@@ -182,7 +182,7 @@ def _advance(
             added = lattice.edges[np.uint64(edge)]
             added.source, added.score = source.state, score
             edge += 1
-            back = np.int64(source.state) if source.delta + score > delta else back
+            back = int64(source.state) if source.delta + score > delta else back
             delta = max(delta, source.delta + score)
             best = number if delta > best_delta else best
             best_delta = max(best_delta, delta)

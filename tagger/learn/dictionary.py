@@ -102,7 +102,7 @@ def _resemblance(text: Text, allowed: Array) -> Array:
     # A tag that many words may take is less likely to be any one word's main tag.
     exclusiveness = allowed[word, tag] / np.sqrt(np.bincount(tag) + 1)[tag]
 
-    shares = 1 / choices[word]
+    shares: Array = 1 / choices[word]
     for trust in _TRUST:
         # Frequent words are damped, so that no one word defines a tag.
         weight = np.where(choices[word] > 1, trust, 1) * shares / np.sqrt(text.totals[word])

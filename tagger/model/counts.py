@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -190,8 +190,6 @@ def fingerprints(types: list[str], word: Array, offsets: Array) -> Array:
 
 def _count(sentences: list[TaggedSentence]) -> Counts:
     pairs = list(chain.from_iterable(sentences))
-    if misfit := next((one for one in islice(pairs, 10) if isinstance(one, str)), None):
-        raise TypeError(f"expected sentences of (word, tag) pairs, but found {quoted(misfit)}")
     offsets = ragged.offsets_of(list(map(len, sentences)))
     words, word = word_types(Batch(Batch.of([list(map(itemgetter(0), pairs))]).words, offsets))
     given = list(map(itemgetter(1), pairs))

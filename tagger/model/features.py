@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagger.compiled import Array, kernel, step
+from tagger.compiled import Array, int64, kernel, step
 from tagger.hashing import SEED, Key, extend, mix
 from tagger.model.vocabulary import WordRows, exact_key, folded_key, row
 from tagger.text.characters import DIGIT, MARK, UNCASED, is_letter
@@ -67,7 +67,7 @@ def _extract(
         count = _note_parts(word, vocabulary, characters, features, count)
         start, end = row(classes, folded)
         for position in range(start, min(end, start + _CLASSES)):
-            count = _note(features, count, WORD_CLASS, SEED, np.int64(classes.labels[position]))
+            count = _note(features, count, WORD_CLASS, SEED, int64(classes.labels[position]))
         if case == CASELESS:  # Caseless words have weights of their own.
             for position in range(offsets[number], count):
                 features[position] |= _CASELESS_BIT
@@ -99,7 +99,7 @@ def _note_form(word: Word, case: int, characters: Array, features: Array, count:
         kind = characters[letter].kind
         if kind == MARK:
             continue
-        symbol = np.int64(kind if is_letter(kind) or kind == DIGIT else letter)
+        symbol = int64(kind if is_letter(kind) or kind == DIGIT else letter)
         run = run + 1 if symbol == previous else 1
         if run <= 2:
             shape = extend(shape, symbol)
@@ -179,7 +179,7 @@ def _note_other_case(
         return count
     main, most, common = 0, 0.0, SEED
     for position in range(start, end):
-        tag, weight = np.int64(vocabulary.labels[position]), float(vocabulary.weights[position])
+        tag, weight = int64(vocabulary.labels[position]), float(vocabulary.weights[position])
         for own in range(own_start, own_end):
             if vocabulary.labels[own] == tag:
                 weight -= vocabulary.weights[own]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger import hashing, ragged
-from tagger.compiled import Array, kernel, prefetch, step
+from tagger.compiled import Array, float32, kernel, prefetch, step
 from tagger.model.counts import tally
 from tagger.model.features import Knowledge, extract
 from tagger.model.vocabulary import WordRows
@@ -149,7 +149,7 @@ def _descend(
 ) -> None:
     """One pass of AdaGrad."""
     rows = guesser.rows
-    small_rate, small_l2 = np.float32(rate), np.float32(l2)
+    small_rate, small_l2 = float32(rate), float32(l2)
     for example in order:
         active = numbers[offsets[example] : offsets[example + 1]]
         predict(guesser, active, errors)

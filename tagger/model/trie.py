@@ -40,11 +40,11 @@ class Trie(NamedTuple):
 @step
 def child(cells: Array, base: Any, tag: Any) -> Record:
     cell = np.uint64(base) + np.uint64(tag)
-    return cells[cell * np.uint64(cells[cell].tag == tag)]
+    return cells[cell * np.uint64(cells[cell]["tag"] == tag)]
 
 
 def to_units(nats: Array) -> Array:
-    return np.clip(np.rint(nats * UNITS_PER_NAT), -32767, 32767).astype(np.int16)
+    return np.asarray(np.clip(np.rint(nats * UNITS_PER_NAT), -32767, 32767), np.int16)
 
 
 @dataclass

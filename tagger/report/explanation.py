@@ -113,14 +113,14 @@ class _Trellis:
     def _candidate(
         self, place: int, number: int, source: int, rank: int, posterior: float
     ) -> Candidate:
-        lattice, cells = self._space.lattice, self._model.contexts.trie.cells.view(np.recarray)
+        lattice, cells = self._space.lattice, self._model.contexts.trie.cells
         state, before = lattice.states[number], lattice.states[source]
         edges = lattice.edges[lattice.states["edges_end"][number - 1] : state["edges_end"]]
         score = int(edges["score"][edges["source"] == source][0])
         candidate = self._space.memo.candidates[state["candidate"]]
-        pair = child(cells, self._pairs[place], state["tag"]).base
+        pair = child(cells, self._pairs[place], state["tag"])["base"]
         emission = int(candidate["score"]) + sum(
-            int(child(cells, base, before["tag"]).score) for base in (candidate["before"], pair)
+            int(child(cells, base, before["tag"])["score"]) for base in (candidate["before"], pair)
         )
         names = [*self._model.tags, "start"]
         nats = (

@@ -5,7 +5,7 @@ characters of their own, they are paired by the longest common subsequence of th
 """
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tagger.api import Tagger
@@ -55,7 +55,7 @@ def _unspaced(form: str) -> str:
 
 
 def _laid_out(
-    sentences: list[list[tuple[str, list[tuple[str, str | None]]]]],
+    sentences: Sequence[Sequence[tuple[str, Sequence[tuple[str, str | None]]]]],
 ) -> tuple[str, list[_Word], set[tuple[int, int]]]:
     forms, words, spans, end = [], [], set(), 0
     for tokens in sentences:

@@ -53,7 +53,7 @@ def least_sure(tagger: Tagger, batches: Iterable[Batch], budget: int | None) -> 
 
 
 def as_tsv(sentences: list[Doubtful]) -> str:
-    """Training reads the first two columns. The third is confidence, with a mark where it is low."""
+    """Training reads the first two columns. The third is confidence, marked where it is low."""
     lines = []
     for _, words, tags, confidence in sentences:
         for word, tag, sure in zip(words, tags, confidence, strict=True):

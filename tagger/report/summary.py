@@ -42,10 +42,9 @@ def headlines(report: Report) -> list[tuple[str, str, str]]:
     if against := report.against:
         low, high = (f"{100 * end:+.2f}" for end in against.interval)
         verdict = "significant" if against.p_value < 0.05 else "not significant"
-        remark = f"we differ by {100 * against.difference:+.2f} points ({low} to {high}), p = {against.p_value:.4f}: {verdict}"
-        rows.append(
-            ("Other model", against.other_accuracy, remark.replace("we differ", "this one differs"))
-        )
+        gain = f"{100 * against.difference:+.2f} points ({low} to {high})"
+        remark = f"this model: {gain}, p = {against.p_value:.4f}, {verdict}"
+        rows.append(("Other model", against.other_accuracy, remark))
     if raw := report.raw:
         rows += [
             ("Raw text: words", raw.words, "F1"),

@@ -1,7 +1,7 @@
 """How a corpus cuts text into tokens, read off its words and which words follow which."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -11,8 +11,19 @@ import numpy as np
 from tagger.compiled import Array
 
 # Abbreviations that a small corpus may not show. A corpus that has one as a plain word overrules.
-_USUAL_TITLES = ["mr", "mrs", "ms", "messrs", "mme", "mlle", "dr", "prof", "rev", "hon", "gen", "col", "maj", "capt", "lt", "sgt", "cpl", "adm", "cmdr", "gov", "sen", "sens", "rep", "reps", "pres", "supt", "st", "mt", "ft", "vs", "v", "cf", "viz", "e.g", "i.e"]
-_USUAL_ABBREVIATIONS = ["inc", "corp", "co", "ltd", "bros", "cos", "jr", "sr", "esq", "ph.d", "etc", "al", "approx", "ca", "dept", "univ", "assn", "ave", "blvd", "rd", "jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec", "mon", "tue", "tues", "thu", "thurs", "fri", "ala", "ariz", "calif", "colo", "conn", "fla", "ga", "kan", "ky", "md", "mich", "minn", "mo", "mont", "neb", "nev", "okla", "pa", "tenn", "tex", "va", "vt", "wis", "wyo", "oz", "lb", "lbs", "pp", "vol", "vols", "eds", "ibid"]
+_USUAL_TITLES = (
+    "mr", "mrs", "ms", "messrs", "mme", "mlle", "dr", "prof", "rev", "hon", "gen", "col", "maj",
+    "capt", "lt", "sgt", "cpl", "adm", "cmdr", "gov", "sen", "sens", "rep", "reps", "pres",
+    "supt", "st", "mt", "ft", "vs", "v", "cf", "viz", "e.g", "i.e",
+)  # fmt: skip
+_USUAL_ABBREVIATIONS = (
+    "inc", "corp", "co", "ltd", "bros", "cos", "jr", "sr", "esq", "ph.d", "etc", "al", "approx",
+    "ca", "dept", "univ", "assn", "ave", "blvd", "rd", "jan", "feb", "mar", "apr", "jun", "jul",
+    "aug", "sep", "sept", "oct", "nov", "dec", "mon", "tue", "tues", "thu", "thurs", "fri", "ala",
+    "ariz", "calif", "colo", "conn", "fla", "ga", "kan", "ky", "md", "mich", "minn", "mo", "mont",
+    "neb", "nev", "okla", "pa", "tenn", "tex", "va", "vt", "wis", "wyo", "oz", "lb", "lbs", "pp",
+    "vol", "vols", "eds", "ibid",
+)  # fmt: skip
 _NUMBER = re.compile(r"\d[\d.,:]*")
 _NUMBER_AND_UNIT = re.compile(r"\d[\d.,:]*([^\W\d]+)")
 _SIGNS = "$£€¥%#"
@@ -203,7 +214,7 @@ def _fused(usage: _Usage, enclitics: frozenset[str]) -> frozenset[str]:
             return True
         return count >= 5 and count >= max(total[first], total[second]) / 50
 
-    pairs: Counter[tuple[str, str]] = Counter()
+    pairs: defaultdict[tuple[str, str], float] = defaultdict(float)
     for first, second, count in usage.pairs(usage.among(bare)):
         pairs[first, second] += count
     return frozenset(

@@ -62,12 +62,8 @@ def _may_keep_stop(tokens: list[str], conventions: Conventions) -> bool:
     if word.isdigit() or (word and not word.strip("IVX")):
         return "ordinals" in conventions.habits
     key = folded(word)
-    return (
-        (key in ("no", "nos", "fig", "figs")
-        and word[0].isupper())
-        or (
-            key.isalpha() and len(key) <= 3 and key not in conventions.common and not word.isupper()
-        )
+    return (key in ("no", "nos", "fig", "figs") and word[0].isupper()) or (
+        key.isalpha() and len(key) <= 3 and key not in conventions.common and not word.isupper()
     )
 
 

@@ -1,0 +1,78 @@
+"""Other taggers, each trained into a function from sentences to their tags."""
+
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from benchmarks.common import Tagged, untag
+
+Predict = Callable[[list[list[str]]], Any]
+
+
+def tags_of(sentences: Tagged) -> list[list[str]]:
+    return [[tag for _, tag in sentence] for sentence in sentences]
+
+
+def rustling(train: Tagged) -> Predict:
+    from rustling.hmm import HiddenMarkovModel
+
+    tags = tags_of(train)
+    model = HiddenMarkovModel(n_states=len({tag for own in tags for tag in own}), gamma=0.1)
+    model.fit(untag(train), tags)
+    return model.predict
+
+
+def trained_tnt(train: Tagged) -> Any:
+    from nltk.tag.tnt import TnT
+
+    model = TnT(C=True)
+    model.train(train)
+    return model
+
+
+def tnt(train: Tagged) -> Predict:
+    model = trained_tnt(train)
+    return lambda sentences: tags_of(model.tag_sents(sentences))
+
+
+def perceptron(train: Tagged) -> Predict:
+    import random
+
+    from nltk.tag.perceptron import PerceptronTagger
+
+    random.seed(0)
+    model = PerceptronTagger(load=False)
+    model.train(list(train), nr_iter=5)
+    return lambda sentences: tags_of(model.tag_sents(sentences))
+
+
+def _crf_features(words: list[str]) -> list[list[str]]:
+    lower = ["<s>", "<s>", *(word.lower() for word in words), "</s>", "</s>"]
+    features = []
+    for at, word in enumerate(words, 2):
+        shape = "".join(
+            "X" if c.isupper() else "x" if c.islower() else "d" if c.isdigit() else c for c in word
+        )
+        features.append(
+            ["bias", f"word={word}", "shape=" + re.sub(r"(.)\1+", r"\1\1", shape)]
+            + [f"lower{step}={lower[at + step]}" for step in range(-2, 3)]
+            + [f"ending{step}={lower[at + step][-3:]}" for step in (-1, 1)]
+            + [f"suffix{n}={lower[at][-n:]}" for n in range(1, 5)]
+            + [f"prefix{n}={lower[at][:n]}" for n in range(1, 4)]
+        )
+    return features
+
+
+def crfsuite(train: Tagged) -> Predict:
+    import pycrfsuite
+
+    trainer = pycrfsuite.Trainer(params={"c2": 0.1, "max_iterations": 100}, verbose=False)
+    for words, tags in zip(untag(train), tags_of(train), strict=True):
+        trainer.append(_crf_features(words), tags)
+    model = pycrfsuite.Tagger()
+    with tempfile.TemporaryDirectory() as folder:
+        trainer.train(str(Path(folder, "model")))
+        model.open(str(Path(folder, "model")))
+    return lambda sentences: [model.tag(_crf_features(words)) for words in sentences]
