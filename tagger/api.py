@@ -12,14 +12,15 @@ from tagger import ragged
 from tagger.compiled import Array
 from tagger.errors import TaggerError
 from tagger.files import PathLike
-from tagger.lattice.decoder import WIDE, Decoded, Decoder
+from tagger.lattice.decoder import BROAD, WIDE, Decoder
+from tagger.lattice.walk import Decoded
 from tagger.lattice.ranking import Path, best_paths
 from tagger.model import file
 from tagger.model.counts import Counts, Lexicon, TaggedSentence, merge_lexicons
 from tagger.model.model import Model
 from tagger.model.settings import Settings
 from tagger.parallel import collector_paused, ordered_map
-from tagger.text.batch import Batch, chunked
+from tagger.text.batch import Batch
 
 if TYPE_CHECKING:
     from tagger.hmm import HMM
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 Words = Sequence[str]
 Result = TypeVar("Result")
 DECODERS = ("viterbi", "posterior")
-_CHUNK_TOKENS = 2**14
+_FIRST_SENTENCES, _CHUNK_TOKENS = 400, 100_000
 
 
 class Token(NamedTuple):
@@ -82,7 +83,9 @@ class Tagger:
     ) -> "Tagger":
         """Open a bundled model by its name, or a model file."""
         tagger = cls(file.load(model), lexicon, jobs)
-        tagger.tag(["."])  # Loads the kernels now, rather than during the first real call.
+        # What does not depend on the text is done now, rather than in the first calls.
+        tagger.decoder.prepare()
+        tagger.tag(["."])
         return tagger
 
     @classmethod
@@ -208,7 +211,7 @@ class Tagger:
         """The natural log of each sentence's probability, its end included, under `to_hmm()`."""
         from tagger.model.language import log_probabilities
 
-        batches = map(Batch.of, chunked(map(_sized, sentences), 4 * _CHUNK_TOKENS))
+        batches = map(Batch.of, _chunks(sentences))
         return [score for batch in batches for score in log_probabilities(self._hmm, batch)]
 
     def sample(self, count: int = 1, seed: int | None = None) -> list[list[tuple[str, str]]]:
@@ -222,6 +225,10 @@ class Tagger:
     @cached_property
     def wide_decoder(self) -> Decoder:
         return Decoder(self.model, self.lexicon, WIDE)
+
+    @cached_property
+    def _broad_decoder(self) -> Decoder:
+        return Decoder(self.model, self.lexicon, BROAD)
 
     @cached_property
     def _hmm(self) -> "HMM":
@@ -247,8 +254,10 @@ class Tagger:
     def decode(self, batch: Batch, given: Array | None, decoder: str, confidence: bool) -> Decoded:
         if decoder not in DECODERS:
             raise TaggerError(f"decoder must be one of {', '.join(DECODERS)}")
-        by_marginals = decoder == "posterior"
-        return self.decoder.decode(batch, given, confidence=confidence, by_marginals=by_marginals)
+        if decoder == "posterior":
+            return self._broad_decoder.weigh(batch, given, None)
+        best = self.decoder.decode(batch, given)
+        return self._broad_decoder.weigh(batch, given, best.tags) if confidence else best
 
     def _map(
         self,
@@ -258,30 +267,24 @@ class Tagger:
         decoder: str,
         confidence: bool = False,
     ) -> list[list[Result]]:
-        """Python objects are taken apart and made in this thread, while others run the kernels."""
         constraints = None if given is None else iter(given)
 
-        def prepare(chunk: list[Words]) -> tuple[list[Words], Batch, Array | None]:
-            batch = Batch.of(chunk)
-            if constraints is None:
-                return chunk, batch, None
-            tags = list(islice(constraints, len(chunk)))
-            if list(map(len, tags)) != list(map(len, chunk)):
-                raise TaggerError("given must have a tag or None for every token")
-            return chunk, batch, self.decoder.numbers(list(chain(*tags)), batch.words)
+        def work(task: tuple[list[Words], list[Sequence[str | None]] | None]) -> list[list[Result]]:
+            chunk, tags = task
+            batch, numbers = Batch.of(chunk), None
+            if tags is not None:
+                if list(map(len, tags)) != list(map(len, chunk)):
+                    raise TaggerError("given must have a tag or None for every token")
+                numbers = self.decoder.numbers(list(chain(*tags)), batch.words)
+            decoded = self.decode(batch, numbers, decoder, confidence)
+            return ragged.rows(per_token(chain.from_iterable(chunk), decoded), batch.offsets)
 
-        def work(
-            task: tuple[list[Words], Batch, Array | None],
-        ) -> tuple[list[Words], Array, Decoded]:
-            chunk, batch, numbers = task
-            return chunk, batch.offsets, self.decode(batch, numbers, decoder, confidence)
-
-        results: list[list[Result]] = []
+        tasks = (
+            (chunk, None if constraints is None else list(islice(constraints, len(chunk))))
+            for chunk in _chunks(sentences)
+        )
         with collector_paused():
-            tasks = map(prepare, chunked(map(_sized, sentences), _CHUNK_TOKENS))
-            for chunk, offsets, decoded in ordered_map(work, tasks, self.jobs):
-                results += ragged.rows(per_token(chain.from_iterable(chunk), decoded), offsets)
-        return results
+            return list(chain.from_iterable(ordered_map(work, tasks, self.jobs)))
 
     def _tag_text(self, kind: type[Result], text: str, decoder: str) -> list[list[Result]]:
         def work(task: tuple[Batch, int]) -> tuple[Batch, int, Decoded]:
@@ -297,6 +300,19 @@ class Tagger:
                 tokens = _records(kind, words.strings(), self._tag_names(decoded), *places, *extras)
                 results += ragged.rows(tokens, offsets)
         return results
+
+
+def _chunks(sentences: Iterable[Words]) -> Iterator[list[Words]]:
+    """Small ones first, so that all threads start soon, and then larger, which use caches better."""
+    sentences, count = iter(sentences), _FIRST_SENTENCES
+    while chunk := list(islice(sentences, count)):
+        try:
+            tokens = sum(map(len, chunk))
+        except TypeError:
+            chunk = list(map(_sized, chunk))
+            tokens = sum(map(len, chunk))
+        yield chunk
+        count = max(1, min(2 * count, count * _CHUNK_TOKENS // max(tokens, 1)))
 
 
 def _sized(tokens: Iterable[str]) -> Any:

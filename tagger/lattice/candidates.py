@@ -22,11 +22,11 @@ FREE = -1  # In place of a token's given tag.
 ENTRY = np.dtype(
     [
         ("context", np.uint64),  # The key by which the word is another word's context.
-        ("first", np.uint32),  # Its first candidate,
+        ("first", np.uint32),  # Its candidates.
         ("count", np.uint16),
-        ("coverage", np.uint8),  # and the 255ths of P(t | w) that they hold.
         ("known", np.bool_),
-    ]
+    ],
+    align=True,
 )
 # A tag with its emission score, and its nodes in the word's three tries.
 CANDIDATE = np.dtype(
@@ -62,7 +62,7 @@ class _Evidence(NamedTuple):
 
 
 def fill_boundary(model: Model, entries: Array, candidates: Array) -> None:
-    entries[0] = (BOUNDARY, 0, 1, 255, True)
+    entries[0] = (BOUNDARY, 0, 1, True)
     candidates[0] = (len(model.tags), 0, 0, 0, 0, 0)
     roots = model.contexts.trie.bases(hashing.mixed(_TERMS, BOUNDARY))
     _attach_contexts(model.contexts.trie.cells, roots, entries[:1], candidates)
@@ -186,13 +186,11 @@ def _choose(
             place -= 1
         chosen[place].tag = tag
         count = min(count + 1, pruning.most)
-    coverage = 0.0
     for place in range(count):
         candidate = chosen[place]
         score = np.log(shares[candidate.tag]) + tag_scores[candidate.tag]
         candidate.score = np.rint(score * UNITS_PER_NAT)
-        coverage += shares[candidate.tag]
-    entry.count, entry.coverage = count, min(coverage * 255 + 0.5, 255.0)
+    entry.count = count
 
 
 @kernel

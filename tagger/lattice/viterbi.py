@@ -70,7 +70,7 @@ class Lattice(NamedTuple):
             np.zeros(limits.PIECE_TOKENS + 3, np.int64),
             np.empty(edges, STATE),
             np.empty(edges, EDGE),
-            np.empty(most * most, SURVIVOR),
+            np.empty(most * most + 1, SURVIVOR),
         )
 
 
@@ -89,10 +89,11 @@ def search(model: Transitions, columns: Columns, first: int, length: int, lattic
         begin, end = lattice.starts[place], lattice.starts[place + 1]
         if states[end - 1].edges_end + (end - begin) * entry.count >= len(states):
             return -1
-        if (end - begin) * entry.count == 1 and not model.scores_all:
-            best, end = _pass_through(lattice, end, entry.first, candidates), end + 1
+        alive = _prune(lattice, begin, end, states[best].delta - model.beam)
+        if alive * entry.count == 1 and not model.scores_all:
+            best, end = _pass_through(lattice, best, end, entry.first, candidates), end + 1
         else:
-            alive = _prune(model, candidates, lattice, begin, end, states[best].delta - model.beam)
+            _find_histories(model, candidates, lattice, alive)
             pair = columns.pairs[first + place]
             best, end = _advance(model, entry, pair, candidates, lattice, alive, end)
         lattice.starts[place + 2] = end
@@ -115,34 +116,40 @@ def _expect(cells: Array, columns: Columns, column: int) -> None:
 
 
 @step
-def _pass_through(lattice: Lattice, number: int, candidate: int, candidates: Array) -> int:
-    source, state = lattice.states[number - 1], lattice.states[number]
-    edge = lattice.edges[source.edges_end]
-    edge.source, edge.score = number - 1, 0
-    state.delta, state.back, state.edges_end = source.delta, number - 1, source.edges_end + 1
+def _prune(lattice: Lattice, begin: int, end: int, floor: int) -> int:
+    """List the states that score at least `floor`, and return how many they are."""
+    alive = 0
+    for number in range(begin, end):
+        lattice.survivors[np.uint64(alive)].state = number
+        alive += lattice.states[np.uint64(number)].delta >= floor
+    return alive
+
+
+@step
+def _pass_through(lattice: Lattice, back: int, number: int, candidate: int, candidates: Array) -> int:
+    """Add the one state that can follow the one survivor."""
+    source, state = lattice.states[np.uint64(back)], lattice.states[np.uint64(number)]
+    state.edges_end = lattice.states[np.uint64(number - 1)].edges_end + 1
+    edge = lattice.edges[np.uint64(state.edges_end - 1)]
+    edge.source, edge.score = back, 0
+    state.delta, state.back = source.delta, back
     state.candidate, state.tag, state.tag1 = candidate, candidates[candidate].tag, source.tag
     return number
 
 
 @step
-def _prune(
-    model: Transitions, candidates: Array, lattice: Lattice, begin: int, end: int, floor: int
-) -> int:
-    """List the states that score at least `floor`, and return how many they are."""
+def _find_histories(model: Transitions, candidates: Array, lattice: Lattice, alive: int) -> None:
     cells = model.cells
-    alive = 0
-    for number in range(begin, end):
-        state = lattice.states[np.uint64(number)]
-        if state.delta >= floor:
-            candidate, survivor = candidates[state.candidate], lattice.survivors[np.uint64(alive)]
-            trigram = child(cells, child(cells, model.trigrams, state.tag).base, state.tag1)
-            history = child(cells, candidate.history, state.tag1)
-            survivor.state, survivor.delta, survivor.tag = number, state.delta, state.tag
-            survivor.score = candidate.after_score + trigram.score + history.score
-            survivor.trigram, survivor.history = trigram.base, history.base
-            survivor.after = candidate.after
-            alive += 1
-    return alive
+    for rank in range(alive):
+        survivor = lattice.survivors[rank]
+        state = lattice.states[survivor.state]
+        candidate = candidates[state.candidate]
+        trigram = child(cells, child(cells, model.trigrams, state.tag).base, state.tag1)
+        history = child(cells, candidate.history, state.tag1)
+        survivor.delta, survivor.tag = state.delta, state.tag
+        survivor.score = candidate.after_score + trigram.score + history.score
+        survivor.trigram, survivor.history = trigram.base, history.base
+        survivor.after = candidate.after
 
 
 @step

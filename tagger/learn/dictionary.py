@@ -78,9 +78,9 @@ def _guessed(words: list[str], lexicon: dict[str, list[str]], seed: int) -> Arra
     model = estimate(Counts.from_sentences([entries]), Settings(seed=seed), word_contexts=False)
     memo = Memo(model, listed({}), _GUESSES._replace(most=min(_GUESSES.most, len(model.tags))))
     # Each follows a word in mixed case, so that its own case counts as it would inside a sentence.
-    numbers = memo.look_up(identify(Batch.of([["Aa", word] for word in words])), None)[1::2]
-    counts = memo.entries["count"][numbers].astype(np.int64)
-    found = memo.candidates[ragged.ranges(memo.entries["first"][numbers], counts)]
+    numbers, table, candidates = memo.look_up(identify(Batch.of([["Aa", one] for one in words])))
+    counts = table["count"][numbers[1::2]].astype(np.int64)
+    found = candidates[ragged.ranges(table["first"][numbers[1::2]], counts)]
     shares = np.zeros((len(words), len(model.tags)))
     scores = found["score"] / UNITS_PER_NAT - model.emissions.tag_scores[found["tag"]]
     shares[np.repeat(np.arange(len(words)), counts), found["tag"]] = np.exp(scores)
@@ -114,7 +114,7 @@ def _resemblance(text: Text, allowed: Array) -> Array:
             seen = np.bincount(context, weight[entry])[context] - own * weight[entry]
             fit = fit * (1 + np.maximum(seen, 0) / prior[entry])
         shares = np.bincount(entry, fit / np.bincount(token, fit)[token]) ** 2  # Favours one tag.
-        shares /= np.bincount(word, shares)[word]
+        shares = shares / np.bincount(word, shares)[word]
     table = np.zeros_like(allowed)
     table[word, tag] = shares
     return table

@@ -89,16 +89,12 @@ class Text:
 
     def expected_counts(self, decoder: Decoder, temperature: float) -> tuple[Counts, float]:
         """Baum-Welch's expectation step on the lattice, and the log-likelihood of the text."""
-        decoder.temperature = temperature
         given = None if self._tags is None else decoder.numbers(self._tags, self.batch.words)
         boundary_after = np.append(self.word, np.int32(len(self.words)))
 
         def expect(chunk: _Chunk) -> tuple[Events, Array, float]:
             own = slice(chunk.first, chunk.first + chunk.batch.offsets[-1])
-            with decoder.workspace() as space:
-                decoded = decoder.decode_in(
-                    space, chunk.batch, None if given is None else given[own], events=True
-                )
+            decoded = decoder.expect(chunk.batch, None if given is None else given[own], temperature)
             found = decoded.events
             word1, word = (
                 boundary_after[np.where(found[name] < 0, -1, found[name] + chunk.first)]

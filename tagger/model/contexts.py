@@ -105,7 +105,7 @@ def contextual(counts: Counts, keys: WordKeys | None, order: int) -> Contexts:
         tries, trigram = [roots], bigram * smooth(histories, trigrams, bigram, K_TRIGRAM)
     if keys:
         tries += _word_terms(counts, _context_keys(counts, keys), table, bigram, trigram, smooth)
-    return Contexts(to_units(np.log(bigrams)), pack(tries, len(table)))
+    return Contexts(to_units(np.log(bigrams)), pack(tries, counts.weights, len(table)))
 
 
 def _word_terms(
@@ -147,7 +147,7 @@ def classroom(counts: Counts, order: int, gamma: float) -> Contexts:
     table = bigram_counts(counts)
     width = len(table)
     if order == 1:
-        return Contexts(to_units(_log(lidstone_rows(table, gamma))), pack([], width))
+        return Contexts(to_units(_log(lidstone_rows(table, gamma))), pack([], counts.weights, width))
     roots, histories, trigrams = _trigram_levels(counts)
     totals = np.bincount(histories.of_event, counts.weights) + gamma * width
     seen = np.bincount(trigrams.of_event, counts.weights) + gamma
@@ -156,7 +156,7 @@ def classroom(counts: Counts, order: int, gamma: float) -> Contexts:
     uniform = np.full((width, width), -np.log(width))
     histories.scores = unseen + np.log(width)
     trigrams.scores = np.log(seen / totals[trigrams.parents]) - unseen[trigrams.parents]
-    return Contexts(to_units(uniform), pack([roots], width))
+    return Contexts(to_units(uniform), pack([roots], counts.weights, width))
 
 
 def _log(probabilities: Array) -> Array:

@@ -1,6 +1,7 @@
 """A model, and the one estimator that makes it from counts."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from tagger.errors import TaggerError
@@ -33,6 +34,19 @@ class Model:
     @property
     def tags(self) -> list[str]:
         return self.counts.tags
+
+    @cached_property
+    def temperature(self) -> float:
+        """What scores are divided by to give posteriors.
+
+        The word-context terms overlap, so raw posteriors are too sure, and the more so the more
+        words are known. The line was fitted to the best temperatures on the held-out dev splits.
+        """
+        if self.settings.smoothing != "contextual":
+            return 1.0
+        totals = self.counts.word_totals()
+        new_words = totals[totals < 1.5].sum() / totals.sum()  # By Good-Turing.
+        return float(max(1.15, 1.55 - 2.7 * new_words))
 
     @property
     def column(self) -> str:

@@ -70,47 +70,57 @@ class Level:
         return self.below
 
 
-def pack(tries: list[Level], width: int) -> Trie:
-    """Lay out the tries with these roots, whose tags are all below `width`."""
-    size = sum(len(roots.labels) for roots in tries)
-    root_count, first_root = size, 0
+def pack(tries: list[Level], weights: Array, width: int) -> Trie:
+    """Lay out the tries with these roots, over events of these weights and tags below `width`."""
+    keys = np.concatenate([np.zeros(0, np.uint64), *(roots.labels for roots in tries)])
+    size, first_root = len(keys), 0
     parents, tags, scores = [np.zeros(0, np.int64)], [np.zeros(0, np.int32)], [np.zeros(0)]
+    owners = [np.arange(len(keys))]
     for level in tries:
         first, first_root = first_root, first_root + len(level.labels)
+        owner = np.arange(first, first_root)
         while level.below:
             level = level.below
             parents.append(level.parents + first)
             tags.append(level.labels)
             scores.append(level.scores)
+            owners.append(owner := owner[level.parents])
             first, size = size, size + len(level.labels)
     parent, tag = np.concatenate(parents), np.concatenate(tags)
     offsets = ragged.offsets_of(np.bincount(parent, minlength=size))
     by_parent = (np.sort(parent << 16 | tag) & 0xFFFF).astype(np.int32)
+    # Each root's nodes lie together, the most used roots first, so that few cache lines are read.
+    uses = np.concatenate([np.zeros(0), *(np.bincount(one.of_event, weights) for one in tries)])
+    rank = np.empty(len(keys), np.int64)
+    rank[np.argsort(-uses, kind="stable")] = np.arange(len(keys))
+    order = np.sort(rank[np.concatenate(owners)] << 32 | np.arange(size)) & 0xFFFFFFFF
     bases = np.zeros(size, np.uint32)
     room = 2 * size + 2 * width
-    while not _place(offsets, by_parent, width, np.zeros((2, room), np.bool_), bases):
+    while not _place(order, offsets, by_parent, width, np.zeros((2, room), np.bool_), bases):
         room *= 2
 
     cells = np.zeros(int(bases.max(initial=0)) + width, CELL)
     cells["tag"] = _VACANT
     places = bases[parent] + tag
-    cells["base"][places] = bases[root_count:]
+    cells["base"][places] = bases[len(keys) :]
     cells["tag"][places] = tag
     cells["score"][places] = to_units(np.concatenate(scores))
-    keys = np.concatenate([np.zeros(0, np.uint64), *(roots.labels for roots in tries)])
-    return Trie.of(cells, keys, bases[:root_count].copy())
+    by_use = np.argsort(rank)
+    return Trie.of(cells, keys[by_use], bases[by_use])
 
 
 @kernel
-def _place(offsets: Array, tags: Array, width: int, taken: Array, bases: Array) -> bool:
+def _place(
+    order: Array, offsets: Array, tags: Array, width: int, taken: Array, bases: Array
+) -> bool:
     """Give each node the first recent base at which its children fit, if `taken` is long enough."""
     is_base, is_cell = taken[0], taken[1]
-    frontier = 1
-    for node in range(len(bases)):
+    frontier = width
+    for node in order:
         start, end = offsets[node], offsets[node + 1]
         if start == end:
             continue
-        base = max(1, frontier - _LOOK_BACK)
+        base = max(1, frontier - _LOOK_BACK - tags[start])
         while True:
             if base + width >= len(is_cell):
                 return False
@@ -124,5 +134,5 @@ def _place(offsets: Array, tags: Array, width: int, taken: Array, bases: Array) 
         is_base[base] = True
         for position in range(start, end):
             is_cell[base + tags[position]] = True
-        frontier = max(frontier, base - _LOOK_BACK) if end - start > 1 else max(frontier, base)
+        frontier = max(frontier, base + tags[start] - _LOOK_BACK * (end - start > 1))
     return True

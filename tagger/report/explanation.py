@@ -6,9 +6,10 @@ from itertools import islice
 import numpy as np
 
 from tagger import hashing, limits
-from tagger.compiled import Array
+from tagger.compiled import Array, Record
 from tagger.errors import TaggerError
 from tagger.lattice.decoder import Decoder, Workspace
+from tagger.lattice.memo import Found
 from tagger.lattice.ranking import Path, ranked_states
 from tagger.model import features
 from tagger.model.model import Model
@@ -71,9 +72,11 @@ def explain(decoder: Decoder, batch: Batch) -> Explanation:
     if not 0 < length <= limits.PIECE_TOKENS:
         raise TaggerError(f"a sentence to explain must have 1 to {limits.PIECE_TOKENS:,} tokens")
     with decoder.workspace() as space:
-        known = decoder.decode_in(space, batch, confidence=True, scores=True).known
+        tokens = identify(batch)
+        found = decoder.memo.look_up(tokens)
+        known = decoder.inspect(space, batch, sums=True).known
         ranked = list(islice(ranked_states(space.lattice, length), 2))
-        trellis = _Trellis(decoder.model, space, identify(batch), [states for states, _ in ranked])
+        trellis = _Trellis(decoder.model, space, tokens, found, [states for states, _ in ranked])
         columns = []
         for place, word in enumerate(batch.words.strings()):
             candidates = trellis.candidates(place)
@@ -89,10 +92,11 @@ def explain(decoder: Decoder, batch: Batch) -> Explanation:
 
 class _Trellis:
     def __init__(
-        self, model: Model, space: Workspace, tokens: Tokens, paths: list[list[int]]
+        self, model: Model, space: Workspace, tokens: Tokens, found: Found, paths: list[list[int]]
     ) -> None:
         self._model, self._space, self._tokens, self._paths = model, space, tokens, paths
-        contexts = space.memo.entries["context"][[0, *space.memo.look_up(tokens, None)]]
+        contexts = found.entries["context"][[0, *found.numbers]]
+        self._found = found
         self._pairs = model.contexts.trie.bases(hashing.mixed(contexts[:-1], contexts[1:]))
 
     def candidates(self, place: int) -> list[Candidate]:
@@ -117,7 +121,7 @@ class _Trellis:
         state, before = lattice.states[number], lattice.states[source]
         edges = lattice.edges[lattice.states["edges_end"][number - 1] : state["edges_end"]]
         score = int(edges["score"][edges["source"] == source][0])
-        candidate = self._space.memo.candidates[state["candidate"]]
+        candidate = self._candidate_of(place, state["tag"])
         pair = child(cells, self._pairs[place], state["tag"])["base"]
         emission = int(candidate["score"]) + sum(
             int(child(cells, base, before["tag"])["score"]) for base in (candidate["before"], pair)
@@ -136,6 +140,11 @@ class _Trellis:
             float(posterior),
             rank,
         )
+
+    def _candidate_of(self, place: int, tag: int) -> Record:
+        entry = self._found.entries[self._found.numbers[place]]
+        own = self._found.candidates[entry["first"] :][: entry["count"]]
+        return own[own["tag"] == tag][0]
 
     def reasons(self, place: int, word: str, candidates: list[Candidate]) -> list[Reason]:
         emissions, tags, which = self._model.emissions, self._model.tags, np.array([place])

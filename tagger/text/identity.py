@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.compiled import Array, kernel, step
-from tagger.hashing import Key, key_of, mix
+from tagger.hashing import Key, key_of, mix, mixed
 from tagger.text.batch import Batch, Spans
 from tagger.text.characters import CHARACTERS, LOWER, UPPER, codes_of
 
@@ -49,6 +49,16 @@ def identify(batch: Batch) -> Tokens:
     tokens = Tokens(batch.words, batch.pieces(), keys, cases, np.empty_like(keys))
     _identify(tokens, CHARACTERS)
     return tokens
+
+
+def in_each_case(words: list[str]) -> Tokens:
+    """The words inside a sentence, and then at its start if they have a capital, or else as caseless."""
+    alone = identify(Batch(Spans.of(words), np.arange(len(words) + 1)))
+    capital = CHARACTERS["kind"][alone.words.codes[alone.words.starts]] == UPPER
+    cases = np.stack([np.where(capital, CAPITAL, SMALL), np.where(capital, INITIAL, CASELESS)], 1)
+    twice = np.arange(len(words)).repeat(2)
+    keys, cases = alone.keys[twice], cases.ravel().astype(np.uint8)
+    return Tokens(alone.words.take(twice), alone.pieces, keys, cases, mixed(cases, keys))
 
 
 @kernel
