@@ -2,13 +2,14 @@
 
 import warnings
 from collections import Counter
+from functools import cache
 
 from tagger.corpus.block import Sentence
 from tagger.corpus.nltk_corpora import fetched
 from tagger.errors import TaggerError, TaggerWarning
 
 # NLTK's maps for the tagsets of its own corpora. The one that covers most tokens is used.
-_MAPS = ("en-ptb", "en-brown", "zh-sinica", "nl-alpino", "es-eagles", "pt-bosque", "en-tweet")
+_MAPS = ("en-brown", "zh-sinica", "nl-alpino", "es-eagles", "pt-bosque", "en-tweet")
 _UNIVERSAL = ("ADJ", "ADP", "ADV", "CONJ", "DET", "NOUN", "NUM", "PRON", "PRT", "VERB", "X", ".")
 _FROM_UD = {tag: tag for tag in _UNIVERSAL} | {
     "AUX": "VERB",
@@ -33,6 +34,11 @@ def _nltk_map(name: str) -> dict[str, str]:
     return {fine.upper(): coarse.strip() for fine, coarse in pairs}
 
 
+@cache
+def penn_to_universal() -> dict[str, str]:
+    return _nltk_map("en-ptb") | _WEB
+
+
 def to_universal(sentences: list[Sentence], name: str) -> list[Sentence]:
     tags = Counter(tag for sentence in sentences for _, tag in sentence if tag)
 
@@ -41,7 +47,7 @@ def to_universal(sentences: list[Sentence], name: str) -> list[Sentence]:
 
     mapping = _FROM_UD
     if coverage(mapping) < tags.total():
-        maps = [_nltk_map(one) | (_WEB if one == "en-ptb" else {}) for one in _MAPS]
+        maps = [penn_to_universal(), *map(_nltk_map, _MAPS)]
         mapping = max([mapping, *maps], key=coverage)
     if coverage(mapping) < tags.total() / 2:
         raise TaggerError(f"{name}: no map from these tags to the universal tagset is known")

@@ -84,8 +84,9 @@ def fill_entries(
     keys, caseless = word_keys(spelled), cases == CASELESS
     own = hashing.find_all(vocabulary.lookup, keys.exact)
     counts = own
-    if emissions.folds_case and caseless.any():
-        counts = hashing.find_all(vocabulary.lookup, np.where(caseless, keys.folded, keys.exact))
+    if emissions.folds_case:  # A new word that opens a sentence may be known in lower case.
+        folds = caseless | ((cases == INITIAL) & (own < 0))
+        counts = hashing.find_all(vocabulary.lookup, np.where(folds, keys.folded, keys.exact))
     listed = hashing.find_all(lexicon.lookup, keys.exact)
     if len(lexicon.keys):  # Where case says nothing, the lexicon may have the word in another.
         other_case = (listed < 0) & (cases >= INITIAL)

@@ -1,0 +1,1 @@
+"""The tagger inside other libraries. Each module imports its own library."""
