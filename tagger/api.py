@@ -13,8 +13,8 @@ from tagger.compiled import Array
 from tagger.errors import TaggerError
 from tagger.files import PathLike
 from tagger.lattice.decoder import BROAD, WIDE, Decoder
-from tagger.lattice.walk import Decoded
 from tagger.lattice.ranking import Path, best_paths
+from tagger.lattice.walk import Decoded
 from tagger.model import file
 from tagger.model.counts import Counts, Lexicon, TaggedSentence, merge_lexicons
 from tagger.model.model import Model

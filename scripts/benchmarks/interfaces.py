@@ -14,7 +14,10 @@ def run(data: Data) -> None:
     ewt = data.tagged("ewt-upos.train")
     large_tagset = data.scratch / "brown.model"
     Tagger.train(data.tagged("brown.train")).save(large_tagset)
-    for title, model, corpus in (("17 tags", "en-upos", brown), ("443 tags", large_tagset, ewt * 5)):
+    for title, model, corpus in (
+        ("17 tags", "en-upos", brown),
+        ("443 tags", large_tagset, ewt * 5),
+    ):
         tagger = Tagger.load(model)
         # The model's own tags serve as gold, which is enough for timing.
         large = tagger.tag_sents(untag(corpus))
@@ -40,7 +43,10 @@ def _calls(data: Data) -> dict[str, Callable[[Tagger, Tagged], Callable[[], Any]
         return lambda tagger, gold: partial(getattr(tagger, method), " ".join(map(prose, gold)))
 
     return {
-        **{name: on_words(name) for name in ("predict", "tag_sents", "tag_with_confidence", "score")},
+        **{
+            name: on_words(name)
+            for name in ("predict", "tag_sents", "tag_with_confidence", "score")
+        },
         **{name: on_each(name) for name in ("tag", "nbest")},
         **{name: on_text(name) for name in ("tag_text", "tag_text_with_confidence")},
         "sample": lambda tagger, gold: partial(tagger.sample, len(gold), 0),
@@ -55,8 +61,14 @@ def _commands(data: Data, model: str, sizes: list[Tagged]) -> None:
     using, scratch = ["-m", model], data.scratch
     cases = [
         *((f"tag, from {name}", name, ["tag", *using]) for name in ("tokens", "txt", "slash")),
-        *((f"tag, from {name}", name, ["tag", *using]) for name in ("tsv", "conllu", "jsonl", "mrg")),
-        *((f"tag --to {to}", "txt", ["tag", *using, "--to", to]) for to in ("tsv", "conllu", "jsonl")),
+        *(
+            (f"tag, from {name}", name, ["tag", *using])
+            for name in ("tsv", "conllu", "jsonl", "mrg")
+        ),
+        *(
+            (f"tag --to {to}", "txt", ["tag", *using, "--to", to])
+            for to in ("tsv", "conllu", "jsonl")
+        ),
         ("tag --confidence", "tokens", ["tag", *using, "--confidence"]),
         ("tag --decoder posterior", "tokens", ["tag", *using, "--decoder", "posterior"]),
         ("tag --nbest 3", "tokens", ["tag", *using, "--nbest", "3"]),

@@ -35,7 +35,11 @@ def run(data: Data) -> None:
     for split, states in (("ewt-xpos", 49), ("ewt-upos", 17), ("hu-upos", 16)):
         train = data.tagged(f"{split}.train")
         _compare(f"{states} states", split, train, [], untagged=untag(train), states=states)
-    for split, text in (("ewt-upos", "treebank"), ("treebank", "ewt-upos"), ("ewt-upos", "ewt-upos")):
+    for split, text in (
+        ("ewt-upos", "treebank"),
+        ("treebank", "ewt-upos"),
+        ("ewt-upos", "ewt-upos"),
+    ):
         train, test = data.tagged(f"{split}.train"), data.tagged(f"{split}.test")
         _compare(f"all tags, {text} text", split, test, train, untagged=data.words(f"{text}.train"))
 

@@ -16,7 +16,11 @@ def run(data: Data) -> None:
             yield " ".join(f"w{block:x}q{n:x}" for n in range(50_000)) + " "
 
     table("Input", "100 MB: s", "Peak MB", "1 GB: s", "Peak MB")
-    inputs = {"prose": lambda: repeat(lines), "one line": lambda: repeat(one_line), "all new": all_new}
+    inputs = {
+        "prose": lambda: repeat(lines),
+        "one line": lambda: repeat(one_line),
+        "all new": all_new,
+    }
     for name, pieces in inputs.items():
         cells: dict[str, list[str]] = {"text": [], "tokens": []}
         for size in (10**8, 10**9):

@@ -9,7 +9,18 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import peers
-from benchmarks.common import TAGGER, Data, Tagged, medians, process, row, seconds, size, table, untag
+from benchmarks.common import (
+    TAGGER,
+    Data,
+    Tagged,
+    medians,
+    process,
+    row,
+    seconds,
+    size,
+    table,
+    untag,
+)
 from tagger import HMM, Tagger
 from tagger.hmm.model import random_tables
 
@@ -59,12 +70,18 @@ def _baum_welch(sentences: list[list[str]], states: int) -> list[float]:
     ours.baum_welch(sequences, 1)
 
     def theirs() -> float:
-        model = CategoricalHMM(states, n_iter=_ROUNDS, tol=-1, init_params="", implementation="scaling")
+        model = CategoricalHMM(
+            states, n_iter=_ROUNDS, tol=-1, init_params="", implementation="scaling"
+        )
         model.startprob_, model.transmat_ = ours.start.copy(), ours.transition.copy()
         model.emissionprob_ = ours.emission.copy()
-        return seconds(partial(model.fit, np.concatenate(sequences)[:, None], list(map(len, sequences))))
+        return seconds(
+            partial(model.fit, np.concatenate(sequences)[:, None], list(map(len, sequences)))
+        )
 
-    times = medians(partial(seconds, partial(ours.baum_welch, sequences, _ROUNDS, -1)), theirs, runs=3)
+    times = medians(
+        partial(seconds, partial(ours.baum_welch, sequences, _ROUNDS, -1)), theirs, runs=3
+    )
     return [time / _ROUNDS for time in times]
 
 
@@ -84,7 +101,12 @@ def _whole_processes(data: Data, brown: Tagged, rustling_per_token: float) -> No
         "`--confidence --to jsonl`": tagging("tokens", "--confidence", "--to", "jsonl"),
     }
     tokens, *times = medians(tagging("tokens"), *others.values(), runs=3)
-    _row("`tagger tag`, 18.6M tokens", "rustling in memory", tokens, rustling_per_token * 20 * size(brown))
+    _row(
+        "`tagger tag`, 18.6M tokens",
+        "rustling in memory",
+        tokens,
+        rustling_per_token * 20 * size(brown),
+    )
     for name, time in zip(others, times, strict=True):
         _row(f"the same, {name}", "our `tokens`", time, tokens)
 
@@ -93,7 +115,9 @@ def _whole_processes(data: Data, brown: Tagged, rustling_per_token: float) -> No
     sentence = [*TAGGER, "tag", data.written(brown[:1], "txt")]
     times = medians(clock(*sentence), clock(sys.executable, script), runs=15)
     _row("`tagger tag`, one sentence", "one cached numba call", *times)
-    times = medians(clock(*TAGGER, "--help"), clock(sys.executable, "-c", "import numpy, click"), runs=9)
+    times = medians(
+        clock(*TAGGER, "--help"), clock(sys.executable, "-c", "import numpy, click"), runs=9
+    )
     _row("`tagger --help`", "importing numpy and click", *times)
     cold = os.environ | {"NUMBA_CACHE_DIR": str(data.scratch / "cache")}
     row("the first run, which compiles", f"{process(*sentence, env=cold)[0]:.3g}", "-", "-", "-")

@@ -126,7 +126,9 @@ def _prune(lattice: Lattice, begin: int, end: int, floor: int) -> int:
 
 
 @step
-def _pass_through(lattice: Lattice, back: int, number: int, candidate: int, candidates: Array) -> int:
+def _pass_through(
+    lattice: Lattice, back: int, number: int, candidate: int, candidates: Array
+) -> int:
     """Add the one state that can follow the one survivor."""
     source, state = lattice.states[np.uint64(back)], lattice.states[np.uint64(number)]
     state.edges_end = lattice.states[np.uint64(number - 1)].edges_end + 1

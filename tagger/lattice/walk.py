@@ -83,7 +83,9 @@ def walk(
 
 
 @step
-def _weigh(lattice: Lattice, inference: Inference, column: int, decoded: Decoded, token: int) -> None:
+def _weigh(
+    lattice: Lattice, inference: Inference, column: int, decoded: Decoded, token: int
+) -> None:
     tag = int64(decoded.tags[token])
     own, best, most = marginals(lattice, inference.sums.posteriors, column, tag)
     if inference.by_marginals:

@@ -33,7 +33,7 @@ K_BIGRAM, K_TRIGRAM, K_AFTER, K_HISTORY, K_BEFORE, K_PAIR = 2, 6, 6, 15, 6, 8
 # a large tagset on a small corpus is smoothed more.
 CAUTION = 50
 # A word seen no more often than this is context only by its rough key.
-RARE_CONTEXT = 3
+RARE_CONTEXT = 5
 # Stands for the log of zero, so that an impossible sentence still has a least impossible path.
 IMPOSSIBLE = -60.0
 
@@ -147,7 +147,9 @@ def classroom(counts: Counts, order: int, gamma: float) -> Contexts:
     table = bigram_counts(counts)
     width = len(table)
     if order == 1:
-        return Contexts(to_units(_log(lidstone_rows(table, gamma))), pack([], counts.weights, width))
+        return Contexts(
+            to_units(_log(lidstone_rows(table, gamma))), pack([], counts.weights, width)
+        )
     roots, histories, trigrams = _trigram_levels(counts)
     totals = np.bincount(histories.of_event, counts.weights) + gamma * width
     seen = np.bincount(trigrams.of_event, counts.weights) + gamma

@@ -17,7 +17,7 @@ from tagger.text.identity import CAPITAL, CASELESS, INITIAL, SMALL
 from tagger.text.spelling import Spelled
 
 # Words seen at most this often teach the guesser.
-RARE_WORD = 20
+RARE_WORD = 60
 # The guess counts as this many sightings of the word.
 GUESS_WEIGHT = 1.0
 # Without smoothing, the guess matters only to a word that has no counts.

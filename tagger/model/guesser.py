@@ -16,9 +16,11 @@ from tagger.model.vocabulary import WordRows
 from tagger.text.spelling import Spelled
 
 PASSES = 6
-RATE = 0.25
+RATE = 0.2
 L2 = 0.003
 FIRST_SQUARES = 0.1
+# Stopping early generalises best but leaves the guesses too timid, so weights are scaled up after.
+SHARPENING = 1.15
 # A feature seen with this share of the tags gets weights for all, since a full row vectorises.
 FULL_ROW_SHARE = 0.2
 # Smaller weights are dropped and the rest are rounded, for the sake of the model file.
@@ -94,7 +96,7 @@ def fit(
 
     features = ragged.owners(guesser.rows.offsets)
     kept = np.abs(weights) >= SMALLEST_WEIGHT
-    rounded = np.rint(weights[kept] / WEIGHT_STEP) * np.float32(WEIGHT_STEP)
+    rounded = np.rint(SHARPENING * weights[kept] / WEIGHT_STEP) * np.float32(WEIGHT_STEP)
     return guesser.rows.keys[features[kept]], guesser.rows.labels[kept], rounded
 
 
