@@ -70,7 +70,7 @@ def _has_tag_column(lines: list[str]) -> bool:
     """Short lines of prose have two columns too, but their second words are not like tags."""
     seconds = [fields[1] for fields in map(str.split, lines) if len(fields) > 1]
     like_tags = sum(not any(map(str.islower, second)) for second in seconds)
-    return like_tags > 0.8 * len(seconds) or len(set(seconds)) < len(seconds) / 5
+    return like_tags >= 0.8 * len(seconds) or len(set(seconds)) < len(seconds) / 5
 
 
 def blocks(source: Source, format: str, reading: Reading, sentences: int = 0) -> Iterator[Block]:

@@ -18,7 +18,7 @@ _CLOSERS = {"''", ")", "-RRB-"}
 
 
 def _content(lines: list[str]) -> list[str]:
-    return [line for line in lines if line.strip(SPACES) and not line.startswith("*x*")]
+    return [line for line in lines if line.strip(SPACES) and not line.lstrip().startswith("*x*")]
 
 
 def _is_trees(lines: list[str]) -> bool:
@@ -33,7 +33,7 @@ def read(source: Source, reading: Reading) -> Iterator[Block]:
     parser = _Trees(source.name) if _is_trees(source.sample()) else _Chunks(source.name)
     for run in source.line_runs():
         for number, line in run:
-            if not line.startswith("*x*"):
+            if not line.lstrip().startswith("*x*"):
                 parser.feed(number, line)
         if source.ended:
             parser.finish()

@@ -54,6 +54,7 @@ def read(source: Source, reading: Reading) -> Iterator[Block]:
                 is_token[line], is_end[line] = False, bool(_SENTENCE_MARKUP.fullmatch(text))
         rows, ends = np.flatnonzero(is_token), np.flatnonzero(is_end)
         words, tags = table.field(0, rows), table.field(1, rows)
+        _unquote(words, tags)
         _check(source, reading, table, rows, words, tags)
         if not marks_sentences:
             ends = np.union1d(ends, rows[_finals(words, tags)] + 1)
@@ -69,7 +70,7 @@ def _header_line(source: Source, sample: list[str]) -> int:
     """The number of the line that names the columns, or 0."""
     for number, line in enumerate(sample, 1):
         if _token_lines([line]):
-            names = ITEMS.findall(line.lower())
+            names = ITEMS.findall(line.lower().replace('"', " "))
             if len(names) > 1 and names[0] in _WORD_HEADINGS and names[1] in _TAG_HEADINGS:
                 return number
             if _WORD_HEADINGS.intersection(names) and _TAG_HEADINGS.intersection(names):
@@ -77,6 +78,26 @@ def _header_line(source: Source, sample: list[str]) -> int:
                 raise at_line(source.name, number, cause)
             break
     return 0
+
+
+def _unquote(words: Spans, tags: Spans) -> None:
+    """Leave out the quotes that a spreadsheet puts around every field, or around `,` and `"`."""
+    quote = ord('"')
+
+    def in_quotes(spans: Spans) -> Array:
+        opened = np.flatnonzero(spans.codes[spans.starts] == quote)
+        ends = spans.ends[opened]
+        return opened[(ends - spans.starts[opened] > 2) & (spans.codes[ends - 1] == quote)]
+
+    quoted_tags = in_quotes(tags)
+    tags.starts[quoted_tags] += 1
+    tags.ends[quoted_tags] -= 1
+    with_its_tag = set(quoted_tags.tolist())
+    for token in in_quotes(words).tolist():
+        inner = words.string(token)[1:-1]
+        if token in with_its_tag or "," in inner or '""' in inner:
+            words.starts[token] += 1 + (inner == '""')
+            words.ends[token] -= 1
 
 
 def _check(
@@ -120,8 +141,8 @@ def write(block: Block, labels: Labels) -> str:
 
 def rewrite(block: Block, labels: Labels) -> str:
     """The input with its second column replaced or added."""
-    words, old = block.batch.words, block.tags[0]
-    missing = old.starts == words.ends
+    old = block.tags[0]
+    missing = (old.starts == old.ends) & (old.codes[old.starts - 1] != ord("\t"))
     names = [*labels.names, *(f"\t{name}" for name in labels.names)]
     edits: list[tuple[Spans, list[Column]]] = [
         (old, [choice(names, labels.tags + missing * len(labels.names))])

@@ -24,9 +24,9 @@ from tagger.model.vocabulary import listed
 from tagger.text.batch import Batch
 from tagger.text.identity import identify
 
-ROUNDS = 20
+ROUNDS = 30
 # The first rounds learn only transitions, and the last ones are second-order.
-_TRANSITION_ROUNDS, _SECOND_ORDER_ROUNDS = 3, 2
+_TRANSITION_ROUNDS, _SECOND_ORDER_ROUNDS = 3, 5
 # How far ambiguous words are trusted to show a tag's neighbours, in each pass of `_resemblance`.
 _TRUST = (0.01, 0.1, 1.0)
 _GUESSES = Pruning(ratio=0.1, most=4, beam=0.0)

@@ -9,8 +9,6 @@ from tagger.model.counts import Counts
 from tagger.model.model import estimate
 from tagger.model.settings import Settings
 
-_TEMPERATURE = 0.7
-
 
 def refine(
     counts: Counts,
@@ -24,7 +22,7 @@ def refine(
         # With neighbouring words as context, each token would only confirm its own last tag.
         model = estimate(counts, Settings(seed=settings.seed), word_contexts=False)
         model = replace(model, emissions=model.emissions._replace(guess_weight=guess_weight))
-        expected, log_likelihood = text.expected_counts(Decoder(model), _TEMPERATURE)
+        expected, log_likelihood = text.expected_counts(Decoder(model), temperature=1.0)
         counts = replace(expected, lexicon=counts.lexicon)
         progress(round_line(number, log_likelihood, len(text)) + ", second order")
     return counts

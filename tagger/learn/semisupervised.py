@@ -29,12 +29,16 @@ _TEMPERATURE = 0.5
 # A small corpus is held out in turns, until this many tokens have been scored.
 _ENOUGH_TOKENS, _MOST_TURNS, _HELD_OUT = 3000, 5, 0.1
 _FEWEST_SENTENCES = 20
+# A few held-out sentences cannot show a small difference. With ten times as much untagged text as
+# tagged, round 1 gained at least this on every dev split, so it starts with that much credit.
+_PLENTY, _CREDIT = 10, 0.005
 
 
 class _Stage(NamedTuple):
     name: str
     model: Model
     line: str  # For progress.
+    rounds: int = 0
 
 
 def learn(
@@ -62,12 +66,16 @@ def learn(
         turns = min(_MOST_TURNS, -(-_ENOUGH_TOKENS // int(_HELD_OUT * sum(map(len, tagged)))))
         share = _HELD_OUT if turns == 1 else 1 / _MOST_TURNS
         splits = [held_out(tagged, share, turn) for turn in range(turns)]
-        count, _ = _choose([(stages(rest), slice_) for rest, slice_ in splits], progress)
+        plenty = len(untagged) > _PLENTY * (sum(map(len, tagged)) + known.weights.sum())
+        trials = [(stages(rest), slice_) for rest, slice_ in splits]
+        count, _ = _choose(trials, progress, _CREDIT * plenty)
         *_, best = islice(stages(tagged), count)
         progress(f"Kept {best.name}, the best on held-out sentences, and trained again on all.")
         return best.model
-    for best in islice(stages(tagged), None if not untagged else 1 + bool(classes) + 1):
+    for best in stages(tagged):
         progress(best.line)
+        if best.rounds and not partial:  # With no tags to hold it, a second round mostly drifts.
+            break
     progress(f"Kept {best.name}: nothing is held out to choose by. --dev gives a choice.")
     return best.model
 
@@ -105,20 +113,23 @@ def _stages(
             counts, total = counts + expected * weight, total + log_likelihood
         model = estimate(counts, settings)
         line = round_line(number, total, sum(len(text) for text, _ in texts))
-        yield _Stage(f"round {number}", model, line)
+        yield _Stage(f"round {number}", model, line, number)
 
 
 def _choose(
-    trials: list[tuple[Iterator[_Stage], Sequence[TaggedSentence]]], progress: Progress
+    trials: list[tuple[Iterator[_Stage], Sequence[TaggedSentence]]],
+    progress: Progress,
+    credit: float = 0,
 ) -> tuple[int, _Stage]:
     """How many stages lead to the most accurate one, and that stage of the first trial."""
     tokens = sum(tag is not None for _, gold in trials for one in gold for _, tag in one)
-    scored: list[tuple[int, int, _Stage]] = []
+    scored: list[tuple[float, int, _Stage]] = []
     for count, stages in enumerate(zip(*(run for run, _ in trials), strict=True), 1):
         right = sum(correct(s.model, gold) for s, (_, gold) in zip(stages, trials, strict=True))
         progress(f"{stages[0].line}; held-out accuracy {right / max(tokens, 1):.2%}")
-        if not scored or right > scored[0][0]:
-            scored = [(right, count, stages[0])]
-        elif not stages[0].name.startswith("round 0"):
+        merit = right + (credit * tokens if stages[0].rounds else 0)
+        if not scored or merit > scored[0][0]:
+            scored = [(merit, count, stages[0])]
+        elif stages[0].rounds:
             break
     return scored[0][1:]

@@ -142,7 +142,7 @@ def tally(first: Array, second: Array, weights: Array) -> tuple[Array, Array, Ar
 
 
 def is_tag(name: object) -> bool:
-    return isinstance(name, str) and name != "" and name.isprintable()
+    return isinstance(name, str) and name.strip() == name != "" and name.isprintable()
 
 
 def merge_lexicons(*lexicons: Lexicon) -> dict[str, list[str]]:

@@ -124,7 +124,7 @@ def learn_conventions(words: list[str], first: Array, second: Array, weights: Ar
             word for word, n in total.items() if usage.small[word] + opening[word] > max(1, n * 0.6)
         ),
         starters=frozenset(
-            word for word, n in opening.items() if n >= 5 and n >= 6 * inner_capital[word]
+            word for word, n in opening.items() if n >= 5 and n >= 4 * inner_capital[word]
         ),
         linkers=frozenset(word for word, n in total.items() if n >= 20 and closing[word] < n / 25),
         habits=_habits(usage),
@@ -135,7 +135,9 @@ def _abbreviations(usage: _Usage, closing: Counter[str]) -> tuple[frozenset[str]
     total = usage.total
     dotted = {word[:-1] for word in usage.marked if word[-1] == "." and word[:-1][-1:].isalpha()}
     # "no." is no abbreviation in a corpus where "no" ends sentences as often.
-    seen = {word for word in dotted if total[word + "."] > max(closing[word], total[word] / 10)}
+    seen = {
+        word for word in dotted if total[word + "."] > max(closing[word], usage.small[word] / 2)
+    }
     usual = {
         word
         for word in (*_USUAL_TITLES, *_USUAL_ABBREVIATIONS)
