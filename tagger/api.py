@@ -303,7 +303,7 @@ class Tagger:
 
 
 def _chunks(sentences: Iterable[Words]) -> Iterator[list[Words]]:
-    """Small ones first, so that all threads start soon, and then larger, which use caches better."""
+    """Small ones first, so that all threads start soon, then larger, which use caches better."""
     sentences, count = iter(sentences), _FIRST_SENTENCES
     while chunk := list(islice(sentences, count)):
         try:

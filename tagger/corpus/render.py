@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.compiled import Array, kernel
+from tagger.compiled import Array, kernel, step
 from tagger.text.batch import Spans
 from tagger.text.characters import text_of
 
 Column = Spans | str
+_STRIDE = 8
 
 
 class Each(NamedTuple):
@@ -35,7 +36,7 @@ def render(layout: Layout, offsets: Array) -> str:
     pools = {id(column.codes): column.codes for column in spans}
     origins = dict(zip(pools, np.cumsum([0, *map(len, pools.values())]).tolist(), strict=False))
     pool = Spans(
-        np.concatenate(list(pools.values())),
+        np.concatenate([*pools.values(), np.zeros(_STRIDE, np.uint32)]),
         np.concatenate([column.starts for column in spans]),
         np.concatenate([column.ends for column in spans]),
     )
@@ -45,7 +46,7 @@ def render(layout: Layout, offsets: Array) -> str:
     )
     repeats = np.where(strides, 1, max(offsets[-1], len(offsets)))
     sizes = [int(column.ends.sum() - column.starts.sum()) for column in spans]
-    output = np.empty(np.dot(sizes, repeats), np.uint32)
+    output = np.empty(np.dot(sizes, repeats) + _STRIDE, np.uint32)
     return text_of(output[: _copy(pool, plan, offsets, output)])
 
 
@@ -132,7 +133,16 @@ def _copy(pool: Spans, plan: _Plan, offsets: Array, output: Array) -> int:
                     span = np.uint64(plan.firsts[column] + plan.strides[column] * item)
                     start = np.uint64(plan.origins[column] + pool.starts[span])
                     length = np.uint64(pool.ends[span] - pool.starts[span])
-                    for place in range(length):
-                        output[size + place] = pool.codes[start + place]
+                    _copy_span(pool.codes, start, length, output, size)
                     size += length
     return int(size)
+
+
+@step
+def _copy_span(codes: Array, start: Any, length: Any, output: Array, at: Any) -> None:
+    """In whole strides, which is faster than stopping exactly. The excess is overwritten."""
+    done = np.uint64(0)
+    while done < length:
+        for place in range(np.uint64(_STRIDE)):
+            output[at + done + place] = codes[start + done + place]
+        done += np.uint64(_STRIDE)

@@ -87,7 +87,8 @@ def _unquote(words: Spans, tags: Spans) -> None:
     def in_quotes(spans: Spans) -> Array:
         opened = np.flatnonzero(spans.codes[spans.starts] == quote)
         ends = spans.ends[opened]
-        return opened[(ends - spans.starts[opened] > 2) & (spans.codes[ends - 1] == quote)]
+        closed = (ends - spans.starts[opened] > 2) & (spans.codes[ends - 1] == quote)
+        return np.compress(closed, opened)
 
     quoted_tags = in_quotes(tags)
     tags.starts[quoted_tags] += 1

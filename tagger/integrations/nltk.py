@@ -14,7 +14,7 @@ Tagged = list[tuple[str, str]]
 
 
 class NLTKTagger(TaggerI):  # type: ignore[misc]
-    """A `Tagger` with the rest of `TaggerI`: `confusion`, `recall`, `evaluate_per_tag` and so on."""
+    """A `Tagger` with the rest of `TaggerI`: `confusion`, `evaluate_per_tag` and so on."""
 
     def __init__(self, model: Tagger | PathLike = "en-penn") -> None:
         self.tagger = model if isinstance(model, Tagger) else Tagger.load(model)

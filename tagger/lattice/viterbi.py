@@ -107,9 +107,11 @@ def _expect(cells: Array, columns: Columns, column: int) -> None:
     if column + 12 < len(words):
         prefetch(entries, words[column + 12])
         prefetch(candidates, entries[np.uint32(words[column + 8])].first)
+        prefetch(candidates, entries[np.uint32(words[column + 8])].first + 3)
         before = candidates[entries[np.uint32(words[column + 3])].first]
         likeliest = candidates[entries[np.uint32(words[column + 4])].first]
         prefetch(cells, pairs[column + 4] + likeliest.tag)
+        prefetch(cells, pairs[column + 4] + likeliest.tag + 8)
         prefetch(cells, likeliest.before + before.tag)
         prefetch(cells, likeliest.history + before.tag)
         prefetch(cells, before.after + likeliest.tag)

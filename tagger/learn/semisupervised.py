@@ -117,7 +117,7 @@ def _stages(
 
 
 def _choose(
-    trials: list[tuple[Iterator[_Stage], Sequence[TaggedSentence]]],
+    trials: Sequence[tuple[Iterator[_Stage], Sequence[TaggedSentence]]],
     progress: Progress,
     credit: float = 0,
 ) -> tuple[int, _Stage]:

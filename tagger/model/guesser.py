@@ -44,6 +44,17 @@ class Examples(NamedTuple):
 
 
 @step
+def _exp(x: float) -> float:
+    """For x <= 0, within 1%, and 0 where negligible. Unlike the library's, this vectorises."""
+    small = x * float32(1 / 64)
+    power = float32(1) + small * (float32(1) + small * (float32(1 / 2) + small * float32(1 / 6)))
+    power = power if x > _NEGLIGIBLE_LOGIT else float32(0)
+    for _ in range(6):
+        power *= power
+    return power
+
+
+@step
 def predict(guesser: Guesser, numbers: Array, shares: Array) -> None:
     """Fill `shares` with P(tag | the features with these row numbers)."""
     rows = guesser.rows
@@ -63,8 +74,7 @@ def predict(guesser: Guesser, numbers: Array, shares: Array) -> None:
     for tag in range(len(shares)):
         best = max(best, shares[tag])
     for tag in range(len(shares)):
-        logit = shares[tag] - best
-        shares[tag] = np.exp(logit) if logit > _NEGLIGIBLE_LOGIT else np.float32(0)
+        shares[tag] = _exp(shares[tag] - best)
         total += shares[tag]
     scale = np.float32(1) / total
     for tag in range(len(shares)):
@@ -152,7 +162,10 @@ def _descend(
     """One pass of AdaGrad."""
     rows = guesser.rows
     small_rate, small_l2 = float32(rate), float32(l2)
-    for example in order:
+    for turn in range(len(order)):
+        example, following = order[turn], order[min(turn + 1, len(order) - 1)]
+        prefetch(numbers, offsets[order[min(turn + 3, len(order) - 1)]])
+        expect(rows, numbers[offsets[following] : offsets[following + 1]])
         active = numbers[offsets[example] : offsets[example + 1]]
         predict(guesser, active, errors)
         for position in range(examples.offsets[example], examples.offsets[example + 1]):

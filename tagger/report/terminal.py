@@ -46,6 +46,8 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]], title: 
 
 
 def show(view: RenderableType) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For words that its encoding lacks.
     Console(width=None if sys.stdout.isatty() else 120).print(view)
 
 

@@ -52,7 +52,7 @@ def identify(batch: Batch) -> Tokens:
 
 
 def in_each_case(words: list[str]) -> Tokens:
-    """The words inside a sentence, and then at its start if they have a capital, or else as caseless."""
+    """Each word inside a sentence, then at its start if it has a capital, or else as caseless."""
     alone = identify(Batch(Spans.of(words), np.arange(len(words) + 1)))
     capital = CHARACTERS["kind"][alone.words.codes[alone.words.starts]] == UPPER
     cases = np.stack([np.where(capital, CAPITAL, SMALL), np.where(capital, INITIAL, CASELESS)], 1)

@@ -114,7 +114,7 @@ class Segmenter:
     def _decide(self, chunk: str, cuts: list[int]) -> tuple[int, int, int, int, bool]:
         conventions = self._conventions
         ends = self._splitter.split(chunk)
-        tokens = [chunk[start:end] for start, end in pairwise([0, *ends])]
+        tokens = [chunk[a:b] for a, b in pairwise([0, *ends])] if len(ends) > 1 else [chunk]
         first = len(self._cuts) + len(cuts)
         cuts += ends
         return (

@@ -24,18 +24,20 @@ _LEAST_OPENING[INITIALS] = OPENER
 _LEAST_OPENING[WORD] = STARTER
 
 _APART = regex.compile(r"https?://|www\.|[\w.+-]++@\w++\.|[-=_*~]{5}")
+_BEFORE_NUMBERS = ("no", "nos", "fig", "figs", "art", "ch", "sec")
 _CLOSING = "\"'”’»)]}*」』）"
 _STOPS = ".!?。！？؟।‼⁇"
-_SMILE = regex.compile(rf"{EMOTICON}|(?:\p{{Extended_Pictographic}}\X*?)", regex.VERBOSE)
+_SMILE = regex.compile(rf"{EMOTICON}|\p{{Extended_Pictographic}}\W*+", regex.VERBOSE)
 _FIRST_WORD = regex.compile(r"""["'“‘„«`(\[¿¡*]*+(\w*+)""")
 
 
 def ending(tokens: list[str], conventions: Conventions) -> int:
-    closed = False
-    while tokens and not tokens[-1].strip(_CLOSING):
-        if len(tokens) == 1:
-            return BOUND if tokens[0][0] in "\"'*" and tokens[0] != "''" else CLOSERS
-        tokens, closed = tokens[:-1], True
+    count = len(tokens)
+    while count and not tokens[count - 1].strip(_CLOSING):
+        count -= 1
+    if not count:  # Straight quotes could as well be opening ones.
+        return BOUND if tokens[0][0] in "\"'*" and tokens[0] != "''" else CLOSERS
+    tokens, closed = tokens[:count], count < len(tokens)
     last = tokens[-1]
     if not last.isalnum() and _APART.match(last):
         return APART
@@ -62,14 +64,14 @@ def _may_keep_stop(tokens: list[str], conventions: Conventions) -> bool:
     if word.isdigit() or (word and not word.strip("IVX")):
         return "ordinals" in conventions.habits
     key = folded(word)
-    return (key in ("no", "nos", "fig", "figs") and word[0].isupper()) or (
-        key.isalpha() and len(key) <= 3 and key not in conventions.common and not word.isupper()
-    )
+    if len(key) == 1 or (key in _BEFORE_NUMBERS and word[0].isupper()):
+        return key.isalpha()
+    return key.isalpha() and len(key) <= 3 and key not in conventions.common and not word.isupper()
 
 
 def opening(chunk: str, conventions: Conventions) -> int:
-    match = _FIRST_WORD.match(chunk)
-    word = match[1] if match else ""
+    match = None if chunk.isalnum() else _FIRST_WORD.match(chunk)
+    word = match[1] if match else chunk
     if not word:
         continues = chunk[0] in ",;.!?)]}”’»" or chunk == "''" or _SMILE.fullmatch(chunk)
         return CONTINUES if continues else OTHER

@@ -29,7 +29,7 @@ _PIECE = regex.compile(
           (?: (?: [-'`.&/] | (?<=\d)[,:](?=\d) | \.-(?=\p{{Ll}}) ) \w++ | [\xad\u2060]\w*+ )*+
       )
     | (?P<stops> [.!?]++ )
-    | `` | '' | ‘' | ‘‘ | [-=]{{2,}}+ | ([*+~\#$<>/\\|,^])\5++ | \X
+    | `` | '' | ‘' | ‘‘ | [-=]{{2,}}+ | ([*+~\#$<>/\\|,^])\5++ | \p{{Regional_Indicator}}{{1,2}} | \X
     """,
     regex.VERBOSE,
 )
@@ -66,9 +66,9 @@ class WordSplitter:
 
     def split(self, chunk: str) -> list[int]:
         """Where each token ends."""
-        if chunk.isalpha() and folded(chunk) not in self._fused:
-            return [len(chunk)]
-        if folded(chunk) in self._conventions.whole:
+        key = folded(chunk)
+        plain = chunk.isalnum() and chunk[0].isalpha() and key not in self._fused
+        if plain or chunk.isdigit() or key in self._conventions.whole:
             return [len(chunk)]
         chunk = chunk if chunk.isascii() else chunk.translate(_STRAIGHT)
         ends: list[int] = []
