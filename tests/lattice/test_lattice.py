@@ -1,0 +1,160 @@
+"""The lattice against brute force over scores that are worked out here, from the counts."""
+
+import itertools
+import math
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from tagger import Tagger, TaggerError
+from tagger.hashing import mixed
+from tagger.lattice.candidates import Pruning
+from tagger.lattice.decoder import Decoder
+from tagger.lattice.ranking import best_paths
+from tagger.model import contexts
+from tagger.model.trie import UNITS_PER_NAT
+from tagger.text.batch import Batch
+from tagger.text.identity import identify
+
+NO_PRUNING = Pruning(ratio=0.0, most=99, beam=math.inf)
+WORDS = ["a", "b", "c", "D", "ee", "Ff", "gg"]
+
+
+def random_case(seed):
+    rng = random.Random(seed)
+    corpus = [
+        [(rng.choice(WORDS), rng.choice("XYZ")) for _ in range(rng.randint(1, 6))]
+        for _ in range(rng.randint(6, 25))
+    ]
+    return corpus, rng.choices([*WORDS, "new"], k=rng.randint(1, 5))
+
+
+def table_scores(decoder, words):
+    """Every path's score, by walking the model's tries in the plainest way."""
+    model, end = decoder.model, len(decoder.model.tags)
+    trie, found = model.contexts.trie, decoder.memo.look_up(identify(Batch.of([words])))
+    roots = dict(zip(trie.root_keys.tolist(), trie.root_bases.tolist(), strict=True))
+    entries = found.entries[[0, *found.numbers, 0]]
+    keys = entries["context"]
+
+    def along(first, second, *tags):
+        base, total = roots.get(int(mixed(first, second)[0]), 0), 0
+        for tag in tags:
+            if not base or trie.cells[base + tag]["tag"] != tag:
+                break
+            base, _, score = trie.cells[base + tag].tolist()
+            total += score
+        return total
+
+    def emission(place, tag):  # It has the BEFORE term's first node in it.
+        own = found.candidates[entries[place]["first"] :][: entries[place]["count"]]
+        scores = own["score"][own["tag"] == tag].tolist() or [-math.inf]
+        return scores[0] - along(contexts.BEFORE, keys[place], tag)
+
+    def score(path):
+        tags, total = [end, end, *path, end], 0
+        for place in range(1, len(words) + 2):
+            t2, t1, t = tags[place - 1 : place + 2]
+            total += int(model.contexts.bigrams[t1, t]) + emission(place, t)
+            total += along(contexts.TRIGRAM, contexts.BOUNDARY, t1, t2, t)
+            total += along(contexts.AFTER, keys[place - 1], t1, t)
+            total += along(contexts.HISTORY, keys[place - 1], t1, t2, t)
+            total += along(contexts.BEFORE, keys[place], t, t1)
+            total += along(keys[place - 1], keys[place], t, t1)
+        return total / UNITS_PER_NAT
+
+    return {path: score(path) for path in itertools.product(range(end), repeat=len(words))}
+
+
+@pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.parametrize("seed", range(15))
+def test_viterbi_ranking_and_posteriors_equal_brute_force(seed, order):
+    corpus, words = random_case(seed)
+    model = Tagger.train(corpus, order=order).model
+    decoder, batch = Decoder(model, pruning=NO_PRUNING), Batch.of([words])
+    scores = table_scores(decoder, words)
+
+    tags = decoder.decode(batch).tags
+    assert scores[tuple(tags)] == max(scores.values())
+    ranked = best_paths(decoder, batch, 7)[0]
+    assert [path.score for path in ranked] == sorted(scores.values(), reverse=True)[:7]
+    assert all(scores[tuple(map(model.tags.index, tags))] == score for tags, score in ranked)
+
+    posteriors = np.zeros((len(words), len(model.tags)))
+    for path, score in scores.items():
+        posteriors[range(len(words)), path] += math.exp(score / model.temperature)
+    total = posteriors[0].sum()
+    posteriors /= total
+    weighed = decoder.weigh(batch, None, tags).confidence
+    assert np.allclose(weighed, posteriors[range(len(words)), tags], atol=2e-4)
+    assert np.allclose(decoder.weigh(batch, None, None).confidence, posteriors.max(1), atol=2e-4)
+    expected = decoder.expect(batch, None, model.temperature)
+    assert expected.log_scores[0] == pytest.approx(math.log(total), abs=1e-4)
+    first = expected.events[expected.events["token"] == 0]
+    assert np.allclose(np.bincount(first["tag"], first["weight"], 3), posteriors[0], atol=0.01)
+
+
+@pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.parametrize(("smoothing", "gamma"), [("laplace", 1), ("lidstone", 0.2), ("none", 0)])
+@pytest.mark.parametrize("seed", range(8))
+def test_classroom_models_follow_the_textbook(seed, smoothing, gamma, order):
+    corpus, words = random_case(seed)
+    words = words if gamma else [word for word, _ in corpus[0]]
+    pairs, grams = Counter(itertools.chain(*corpus)), Counter()
+    totals, vocabulary = Counter(tag for _, tag in pairs.elements()), {word for word, _ in pairs}
+
+    def ngrams(tags):
+        padded = ("$",) * order + tuple(tags) + ("$",)
+        return [padded[at : at + order + 1] for at in range(len(tags) + 1)]
+
+    for sentence in corpus:
+        for gram in ngrams([tag for _, tag in sentence]):
+            grams.update([gram, gram[:-1]])
+
+    def probability(tags):
+        moves = [(grams[g] + gamma) / (grams[g[:-1]] + gamma * 4 or 1) for g in ngrams(tags)]
+        return math.prod(moves) * math.prod(
+            (pairs[word, tag] + gamma) / (totals[tag] + gamma * (len(vocabulary) + 1))
+            for word, tag in zip(words, tags, strict=True)
+        )
+
+    tagger = Tagger.train(corpus, order=order, smoothing=smoothing, gamma=gamma or None)
+    best = max(map(probability, itertools.product("XYZ", repeat=len(words))))
+    assert probability(tagger.predict([words])[0]) == pytest.approx(best, rel=0.03)
+
+
+@pytest.mark.parametrize("smoothing", ["contextual", "none", "laplace"])
+def test_an_unknown_word_does_not_spoil_what_follows(sample, smoothing):
+    tagger = Tagger.train(sample * 5, smoothing=smoothing)
+    tags = tagger.predict([["Zorblat", "sat", "on", "the", "mat", "."]])[0]
+    assert tags[1:] == ["VERB", "ADP", "DET", "NOUN", "PUNCT"]
+
+
+def test_lexicon_and_given_tags_constrain(english):
+    words = ["They", "can", "work", "."]
+    restricted = Tagger(english.model, {"work": ["ADJ"], "they": ["X"]})
+    assert [restricted.predict([words])[0][at] for at in (0, 2)] == ["X", "ADJ"]
+    assert english.predict([words])[0][1:3] == ["AUX", "VERB"]
+    assert english.predict([words], given=[[None, "VERB", None, None]])[0][1:3] == ["VERB", "NOUN"]
+    with pytest.raises(TaggerError, match="'NN', which the model lacks"):
+        Tagger(english.model, {"fish": ["NN"]})
+
+
+def test_many_unknown_words_and_tags_keep_the_lattice_small():
+    rng = random.Random(0)
+    corpus = [
+        [(f"w{rng.random()}", f"T{rng.randrange(444)}") for _ in range(20)] for _ in range(200)
+    ]
+    decoder = Tagger.train(corpus).decoder
+    with decoder.workspace() as space:
+        decoder.inspect(space, Batch.of([[f"new{n}" for n in range(50)]]))
+        assert space.lattice.states[space.lattice.starts[52] - 1]["edges_end"] <= 51 * 8**3
+
+
+def test_the_memo_starts_afresh_without_changing_a_tag(english):
+    sentence = ["The", "zorblat", "can", "fish", "."]
+    before = english.predict([sentence])
+    english.predict([[f"w{row}x{n}" for n in range(100)] for row in range(2500)])
+    assert english.predict([sentence]) == before

@@ -1,0 +1,125 @@
+import io
+import json
+import pickle
+import random
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tagger import Counts, Tagger, TaggerError, limits
+
+
+def saved(tagger, tmp_path):
+    tagger.save(tmp_path / "saved.model")
+    return (tmp_path / "saved.model").read_bytes()
+
+
+def rezipped(data, change):
+    source, result = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
+    with zipfile.ZipFile(result, "w") as archive:
+        for name in source.namelist():
+            archive.writestr(name, change(name, source.read(name)))
+    return result.getvalue()
+
+
+def test_equal_data_gives_equal_bytes_however_it_arrives(sample, tmp_path):
+    whole = saved(Tagger.train(sample), tmp_path)
+    shards = [Counts.from_sentences(sample[start::3]) for start in (2, 0, 1)]
+    first = Tagger.train(sample[:10])
+    first.save(tmp_path / "first.model")
+    for same in (
+        Tagger.train([[], *sample[::-1], []]),
+        Tagger.train(sum(pickle.loads(pickle.dumps(shards)))),
+        Tagger.train(sample[10:], init=Tagger.load(tmp_path / "first.model")),
+        pickle.loads(pickle.dumps(Tagger.train(sample))),
+    ):
+        assert saved(same, tmp_path) == whole
+    assert saved(Tagger.train(sample, seed=1), tmp_path) != whole
+
+
+def test_version_1_files_open_whole_and_tag_as_they_did():
+    tagger = Tagger.load(Path(__file__).with_name("version-1.model"))
+    recorded = json.loads(Path(__file__).with_name("version-1.json").read_text("utf-8"))
+    assert tagger.counts.word_totals().sum() == recorded["tokens"]
+    for words, tags, score in recorded["paths"]:
+        assert tagger.nbest(words, 1)[0] == (tags, pytest.approx(score, abs=0.05))
+
+
+def test_foreign_newer_and_oversized_files(sample, write, tmp_path, monkeypatch):
+    good = saved(Tagger.train(sample), tmp_path)
+    newer = rezipped(good, lambda _, data: data.replace(b'"version":1', b'"version":2'))
+    for content, message in [
+        (b"", "not a tagger model"),
+        (pickle.dumps([1]), "not a tagger model"),
+        (good[:-50], "damaged"),
+        (newer, "newer than this tagger"),
+    ]:
+        with pytest.raises(TaggerError, match=f"^bad.model: .*{message}"):
+            Tagger.load(write("bad.model", content))
+    monkeypatch.setattr(limits, "MODEL_BYTES", 1000)
+    with pytest.raises(TaggerError, match="unpacks to more than"):
+        Tagger.load(write("big.model", good))
+
+
+def test_a_mutated_model_is_refused_or_works(sample, write, tmp_path):
+    good, rng, refused = saved(Tagger.train(sample), tmp_path), random.Random(0), 0
+    names = zipfile.ZipFile(io.BytesIO(good)).namelist()
+
+    def mutate(name, data):
+        if name != target or not data:
+            return data
+        if rng.random() < 0.2:
+            return data[: rng.randrange(len(data) // 8 + 1) * 8]
+        data = bytearray(data)
+        data[rng.randrange(len(data))] = rng.choice([0, 1, 48, 127, 128, 255])
+        return bytes(data)
+
+    for target in names * 20:  # noqa: B007
+        try:
+            tagger = Tagger.load(write("mutant.model", rezipped(good, mutate)))
+        except TaggerError:
+            refused += 1
+        else:
+            (tokens,) = tagger.tag_text_with_confidence("The Zorblat didn't fish gently.")
+            assert all(token.tag in tagger.tags and 0 <= token.confidence <= 1 for token in tokens)
+    assert 0 < refused < 20 * len(names)
+
+
+def test_the_guesser_learns_affixes_of_any_script():
+    rng = random.Random(0)
+
+    def word(ending):
+        return "".join(rng.choices("бвгдаеиоу", k=5)) + ending
+
+    endings = {"ость": "NOUN", "ать": "VERB", "ый": "ADJ"}
+    corpus = [
+        [(word(one), endings[one]) for one in rng.choices(list(endings), k=5)] for _ in range(40)
+    ]
+    assert Tagger.train(corpus).predict([list(map(word, endings))]) == [list(endings.values())]
+
+
+def test_too_many_tags_and_bad_tags():
+    with pytest.raises(TaggerError, match="more than 4,096 different tags"):
+        Tagger.train([[("a", f"T{n}") for n in range(5000)]])
+    with pytest.raises(TaggerError, match="for a tag"):
+        Tagger.train([[("a", "X\n")]])
+
+
+def test_to_hmm_is_a_distribution_over_sentences():
+    tagger = Tagger.train([[("a", "X"), ("b", "Y")], [("a", "X")], [("b", "X")]] * 5)
+    sentences, total = [[]], 0.0
+    for _ in range(7):
+        sentences = [[*one, word] for one in sentences for word in ("a", "b", "never seen")]
+        total += np.exp(tagger.score(sentences)).sum()
+    assert total == pytest.approx(1, abs=1e-3)
+    assert tagger.score([["a", "b"]]) == [tagger.to_hmm().log_likelihood(["a", "b", "</s>"])]
+    drawn = [[word for word, _ in one] for one in tagger.sample(4000, seed=0)]
+    assert drawn.count(["a"]) / 4000 == pytest.approx(np.exp(tagger.score([["a"]])[0]), abs=0.04)
+
+
+@pytest.mark.parametrize("name", ["en-upos", "en-penn"])
+def test_bundled_models_are_small_and_credited(root, name):
+    assert (root / "tagger" / "pretrained" / f"{name}.model").stat().st_size <= 4_000_000
+    assert "CC BY-SA 4.0" in Tagger.load(name).model.settings.credit

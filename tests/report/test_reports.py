@@ -1,0 +1,174 @@
+import gzip
+import io
+import itertools
+import json
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from nltk.metrics import ConfusionMatrix
+from sklearn.metrics import v_measure_score
+from udtools import udeval
+
+from tagger import Tagger, TaggerError, compare, cross_validate, evaluate
+from tagger.report import statistics
+
+
+@pytest.fixture(scope="module")
+def small(sample):
+    return Tagger.train(sample[:12])
+
+
+def test_figures_equal_independent_counts(small, sample):
+    gold = sample[12:]
+    report, tagged = evaluate(small, gold), small.tag_sents([[w for w, _ in s] for s in gold])
+    pairs = list(zip(itertools.chain(*gold), itertools.chain(*tagged), strict=True))
+    seen = {word for one in sample[:12] for word, _ in one}
+    assert report.tokens == len(pairs)
+    assert report.accuracy == np.mean([a == b for a, b in pairs])
+    assert report.unknown_accuracy == np.mean([a == b for a, b in pairs if a[0] not in seen])
+    assert report.known_accuracy == np.mean([a == b for a, b in pairs if a[0] in seen])
+    assert report.sentence_accuracy == np.mean([a == b for a, b in zip(gold, tagged, strict=True)])
+    assert report.interval[0] < report.accuracy < report.interval[1]
+    matrix = ConfusionMatrix([a[1] for a, _ in pairs], [b[1] for _, b in pairs])
+    for score in report.per_tag:
+        expected = (
+            matrix.precision(score.tag),
+            matrix.recall(score.tag),
+            matrix.f_measure(score.tag),
+        )
+        assert (score.precision, score.recall, score.f1) == pytest.approx(expected)
+    assert all(one.count == matrix[one.gold, one.predicted] for one in report.confusions)
+
+
+def test_baseline_and_unlabelled_tokens():
+    tagger = Tagger.train([[("a", "X"), ("a", "X"), ("a", "Y"), ("b", "Y"), ("c", "Y")]])
+    report = evaluate(tagger, [[("a", "Y"), ("b", "Y"), ("new", "Y"), ("a", "X"), ("c", None)]])
+    assert (report.tokens, report.baseline_accuracy) == (4, 0.75)
+
+
+def test_statistics_against_their_definitions():
+    rng = np.random.default_rng(0)
+    differences = np.array([1, 2, 1, 0, -1, 3, 1, 1, -2, 2])
+    flips = np.array(list(itertools.product([1, -1], repeat=10))) @ differences
+    assert statistics.paired_p_value(differences) == pytest.approx(
+        np.mean(abs(flips) >= 8), abs=0.015
+    )
+
+    hits = rng.binomial(10, 0.8, 2000)
+    margin = 1.96 * hits.std() / 10 / np.sqrt(2000)
+    expected = hits.mean() / 10 - margin, hits.mean() / 10 + margin
+    assert statistics.bootstrap_interval(hits, np.full(2000, 10)) == pytest.approx(
+        expected, abs=0.001
+    )
+
+    gold, states, table = rng.integers(3, size=50), rng.integers(4, size=50), np.zeros((3, 4))
+    np.add.at(table, (gold, states), 1)
+    assert statistics.v_measure(table) == pytest.approx(v_measure_score(gold, states))
+
+    confidence, right = np.array([0.95, 0.95, 0.55, 0.55]), np.array([True, True, False, True])
+    assert statistics.calibration(confidence, right)[1] == pytest.approx(0.05)
+
+
+def test_misleading_numbers_are_flagged(small, penn, sample):
+    assert (
+        "12 of the 12 test sentences were in the training"
+        in evaluate(small, sample[:12]).warnings[-1]
+    )
+    assert evaluate(Tagger.train(sample[:25]), sample[25:]).warnings == []
+    with pytest.raises(TaggerError, match="gold tagset is not the model's"):
+        evaluate(penn, sample)
+
+
+def test_comparison_and_folds(english, small, sample):
+    against = compare(english, small, sample[12:]).against
+    assert against.difference == pytest.approx(
+        english.accuracy(sample[12:]) - against.other_accuracy
+    )
+    assert against.p_value < 0.05
+    assert compare(english, english, sample).against.p_value == 1
+    report = cross_validate(sample, 3)
+    assert report.sentences == 30
+    assert report.folds[2] == Tagger.train(sample[:20]).accuracy(sample[20:])
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.elements, self.text = [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_pages_keep_words_and_tags_as_text_and_link_cells_to_sentences():
+    word, tag = "<script>alert(1)</script>", '"><img/src=x>'
+    tagger = Tagger.train([[(word, "X"), ("b", tag)]] * 3)
+    report = evaluate(tagger, [[(word, tag), ("b", tag)]])
+    pages = Page(report.to_html(word)), Page(tagger.explain([word, "b", word + "s"]).to_html())
+    for page in pages:
+        assert not {"script", "img", "link"} & {name for name, _ in page.elements}
+        assert word in page.text
+        assert tag in page.text
+    links = {own["href"][1:] for _, own in pages[0].elements if "href" in own}
+    assert "c0" in links
+    assert links <= {own.get("id") for _, own in pages[0].elements}
+
+
+def test_the_terminal_keeps_words_as_text(run, write):
+    output = run("evaluate", write("a.tsv", "[red]a[/b]\x1b[2J\tDET\n"))
+    assert "[red]a[/b]\\x1b[2J" in output
+    assert "\x1b" not in output
+
+
+def test_an_explanation_adds_up(english):
+    words = ["The", "old", "man", "the", "zorbling", "boats", "."]
+    explanation = english.explain(words)
+    assert [explanation.best, explanation.runner_up] == english.nbest(words, 2)
+    winners = [column.candidates[0] for column in explanation.columns]
+    total = sum(one.transition + one.emission for one in winners) + explanation.ending
+    assert total == pytest.approx(explanation.best.score)
+    assert [bool(column.reasons) for column in explanation.columns] == [
+        w == "zorbling" for w in words
+    ]
+    assert "ends in -" in str(explanation)
+
+
+def test_review_puts_doubt_first_and_feeds_training(run, write):
+    text = write("a.tokens", "I like the dog .\nblick zorp fnord\nI like the dog .\n")
+    run("review", text, "-o", "check.tsv")
+    with open("check.tsv") as stream:
+        assert [one.split()[0] for one in stream.read().strip().split("\n\n")] == ["blick", "I"]
+    assert "dog" not in run("review", text, "--tokens", 2)
+    run("train", "check.tsv", "--init", "en-upos", "-o", "a.model")
+    assert json.loads(run("info", "a.model", "--json"))["tokens"] == 204_577 + 8
+
+
+def test_raw_scores_reach_their_targets_and_agree_with_udeval(data, run, write):
+    file = data / "ud" / "en_ewt-ud-test.conllu.gz"
+    gold, text = gzip.decompress(file.read_bytes()).decode(), ""
+    for line in gold.split("\n"):
+        text += "\n\n" if line.startswith(("# newpar", "# newdoc")) else ""
+        text += line.removeprefix("# text =") if line.startswith("# text =") else ""
+    lines = [
+        line.split("\t") for line in run("tag", write("a.txt", text), "--to", "conllu").split("\n")
+    ]
+    for fields in lines:
+        if fields[0].isdigit():
+            fields[6] = str(int(fields[0]) - 1)  # udeval wants a tree.
+    ours = "\n".join(map("\t".join, lines))
+    theirs = udeval.evaluate(
+        *(udeval.load_conllu(io.StringIO(one), "", {}) for one in (gold, ours))
+    )
+    raw = json.loads(run("evaluate", file, "--raw", "--json"))["raw"]
+    for key, name, target in [
+        ("words", "Words", 0.99),
+        ("sentences", "Sentences", 0.84),
+        ("tags", "UPOS", 0.943),
+    ]:
+        assert raw[key] == pytest.approx(theirs[name].f1, abs=1e-9)
+        assert raw[key] >= target

@@ -1,0 +1,81 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tagger import Tagger, TaggerError, evaluate, read_corpus
+
+
+def test_empty_tokens_and_sentences_keep_their_places(english):
+    assert [word for word, _ in english.tag(["", "go", "a\0b"])] == ["", "go", "a\0b"]
+    assert list(map(len, english.tag_sents([["hi"], [], ["bye"]]))) == [1, 0, 1]
+    assert (english.tag([]), english.predict([]), english.tag_text("")) == ([], [], [])
+
+
+def test_a_string_is_not_a_sentence(english):
+    for call in (english.tag, english.predict, english.tag_sents, english.nbest):
+        with pytest.raises(TypeError, match="tag_text"):
+            call("hello")
+
+
+def test_iterators_serve_for_lists(english):
+    assert english.tag_sents(iter([iter(["cats"])])) == [english.tag(iter(["cats"]))]
+
+
+def test_a_token_past_the_limit(english):
+    with pytest.raises(TaggerError, match="longer than"):
+        english.tag(["a" * 70_000])
+
+
+def test_a_sentence_gets_the_same_tags_alone_in_a_batch_and_in_threads(english, sample):
+    sentences = [[word for word, _ in one] for one in sample]
+    with ThreadPoolExecutor(4) as pool:
+        alone = list(pool.map(Tagger.load().tag, sentences))
+    assert english.tag_sents(sentences * 500) == alone * 500
+    assert [[word[:2] for word in one] for one in english.tag_with_confidence(sentences)] == alone
+
+
+def test_posterior_decoding_picks_the_surest_tags(english, split):
+    sentences = [[word for word, _ in one] for one in split("ewt-upos.dev")]
+    best, surest = (
+        [
+            word.confidence
+            for one in english.tag_with_confidence(sentences, decoder=name)
+            for word in one
+        ]
+        for name in ("viterbi", "posterior")
+    )
+    assert all(a <= b for a, b in zip(best, surest, strict=True))
+    assert best != surest
+
+
+@pytest.mark.parametrize(
+    ("name", "floor"),
+    [
+        *[("ewt-upos", 95.5), ("ewt-xpos", 94.8), ("treebank", 96.1), ("brown", 96.4)],
+        *[("hu-upos", 94.4), ("hu-morph", 88.1), ("sinica", 87.5)],
+    ],
+)
+def test_accuracy(split, name, floor):
+    assert 100 * Tagger.train(split(f"{name}.train")).accuracy(split(f"{name}.test")) >= floor
+
+
+@pytest.mark.parametrize(("model", "name"), [("en-upos", "ewt-upos"), ("en-penn", "ewt-xpos")])
+def test_bundled_models_are_current_calibrated_and_bear_any_case(split, model, name):
+    tagger, gold = Tagger.load(model), split(f"{name}.test")
+    report = evaluate(tagger, gold)
+    assert report.accuracy == pytest.approx(
+        Tagger.train(split(f"{name}.train")).accuracy(gold), abs=5e-4
+    )
+    assert report.calibration_error <= 0.01
+    assert report.errors_in_least_sure_tenth >= 0.7
+    for change in (str.lower, str.upper):
+        recased = [[(change(word), tag) for word, tag in one] for one in gold]
+        assert tagger.accuracy(recased) >= report.accuracy - 0.02
+
+
+def test_chinese_trains_and_tags(data):
+    train, test = (
+        read_corpus(data / "ud" / f"zh_gsdsimp-ud-{part}.conllu.gz") for part in ("dev", "test")
+    )
+    report = evaluate(Tagger.train(train), test)
+    assert report.accuracy > report.baseline_accuracy + 0.05
