@@ -47,11 +47,10 @@ _FINGERPRINT = _fingerprint_of_compiled_sources()
 
 def kernel(function: Function) -> Function:
     function.__qualname__ += f"_{_FINGERPRINT}"
-    compiled = numba.njit(nogil=True, **_OPTIONS)
     try:
         return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
     except RuntimeError:  # Neither the install nor the user's cache folder can be written.
-        return cast(Function, compiled(function))
+        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
 
 
 def step(function: Function) -> Function:

@@ -49,23 +49,17 @@ def check_paths(inputs: Iterable[PathLike | None], *outputs: PathLike | None) ->
     """Fail before any work if an input is missing, or an output would take its place."""
     taken = {}
     for path in filter(None, inputs):
-        if path == "-":
-            taken.update(
-                {_identity(os.fstat(0)): "standard input"} if Path("/dev/stdin").is_file() else {}
-            )
-        elif not str(path).startswith("nltk:"):
-            taken[_identity(os.stat(path))] = str(path)
+        if not str(path).startswith("nltk:"):
+            taken[_identity(os.stat(0 if path == "-" else path))] = path
     for output in map(Path, filter(None, outputs)):
         if output.is_dir():
             raise TaggerError(f"{output}: is a folder; name a file")
         if not output.parent.is_dir():
             raise TaggerError(f"{output}: there is no folder {output.parent}")
-        if output.is_file():
-            for place in (output, *output.resolve().parents):
-                if (source := taken.get(_identity(place.stat()))) and (
-                    place == output or Path(source).is_dir()
-                ):
-                    raise TaggerError(f"{output}: writing it would destroy the input {source}")
+        # A file that is already in an input folder is one of the inputs.
+        for place in (output, *output.resolve().parents) if output.is_file() else ():
+            if source := taken.get(_identity(place.stat())):
+                raise TaggerError(f"{output}: writing it would destroy the input {source}")
 
 
 def _identity(status: os.stat_result) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """`tagger train`."""
 
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -87,6 +88,10 @@ def train(
         progress=console.notice,
         **settings,
     )
+    if not (column or start) and tagger.model.column != "upos" and any(map(_is_conllu, corpora)):
+        # These tags came from UPOS, though they do not look it, so they belong there.
+        from_upos = tagger.model.settings.changed(column="upos")
+        tagger = Tagger(replace(tagger.model, settings=from_upos))
     tagger.save(output)
     counts = tagger.counts
     console.notice(
@@ -98,3 +103,9 @@ def train(
         from tagger.report.terminal import report_view, show
 
         show(report_view(evaluate(tagger, test), details=False))
+
+
+def _is_conllu(path: str) -> bool:
+    from tagger.corpus.formats import by_extension
+
+    return by_extension(path) == "conllu"

@@ -74,9 +74,8 @@ def _tagged_sentences(
                     "with --from, or pass untagged text with --untagged"
                 )
             words = labelled = False
-            for block in formats.blocks(
-                source, found or "slash", Reading(column, None, True, True)
-            ):
+            reading = Reading(column, whole=True, tagged=True)
+            for block in formats.blocks(source, found or "slash", reading):
                 tags = block.given_tags()
                 if bad := next((tag for tag in set(tags) if tag and not is_tag(tag)), None):
                     raise block.error(tags.index(bad), f"{quoted(bad)} cannot be a tag")

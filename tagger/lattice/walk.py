@@ -8,7 +8,6 @@ from tagger import hashing
 from tagger.compiled import Array, int64, kernel, step
 from tagger.lattice.posteriors import Sums, collect_events, forward_backward, marginals
 from tagger.lattice.viterbi import Columns, Lattice, Transitions, search
-from tagger.model.contexts import BOUNDARY
 
 DONE, LATTICE_FULL, EVENTS_FULL = range(3)
 # A word with one candidate has a posterior of 1 only because the others were pruned.
@@ -37,7 +36,7 @@ class Inference(NamedTuple):
 def lay_out(numbers: Array, pieces: Array, entries: Array, words: Array, pairs: Array) -> None:
     """Fill each column's entry, and the key of its word together with the one before."""
     for piece in range(len(pieces) - 1):
-        previous = BOUNDARY
+        previous = entries[0].context
         for token in range(pieces[piece], pieces[piece + 1] + 1):
             word = numbers[token] if token < pieces[piece + 1] else 0
             words[token + piece] = word

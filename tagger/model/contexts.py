@@ -27,7 +27,7 @@ TRIGRAM, AFTER, HISTORY, BEFORE = range(4)
 BOUNDARY = np.uint64(0)  # The key of the word before and after every sentence.
 
 # Witten-Bell's k for each term: the larger, the more evidence it takes to overrule the prior.
-# Halving or doubling any one of them moves dev accuracy by about 0.1 points or less.
+# With up to 50 tags, halving or doubling any one moves dev accuracy by less than 0.1 points.
 K_BIGRAM, K_TRIGRAM, K_AFTER, K_HISTORY, K_BEFORE, K_PAIR = 2, 6, 6, 15, 6, 8
 # Every k grows by this much per unit of the chance that the next tag bigram is a new one, so that
 # a large tagset on a small corpus is smoothed more.

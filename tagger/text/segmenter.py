@@ -86,7 +86,7 @@ class Segmenter:
         total = int(decisions["tokens"][numbers].sum())
         words = Spans(chunks.codes, np.empty(total, np.int64), np.empty(total, np.int64))
         batch = Batch(words, np.zeros(len(offsets), np.int64))
-        _cut(Batch(chunks, offsets), numbers, decisions, self._cuts, batch)
+        _cut(Batch(chunks, offsets), numbers, decisions, self._cuts, sentences.DOUBTFUL, batch)
         return Batch(words.take(slice(batch.offsets[-1])), batch.offsets), int(rest)
 
     def _look_up(self, text: str, chunks: Spans) -> Array:
@@ -148,7 +148,10 @@ def _hash(chunks: Spans, keys: Array) -> None:
 
 
 @kernel
-def _cut(chunks: Batch, numbers: Array, decisions: Array, cuts: Array, tokens: Batch) -> None:
+def _cut(
+    chunks: Batch, numbers: Array, decisions: Array, cuts: Array, doubtful: int, tokens: Batch
+) -> None:
+    """Cut chunks into tokens. A `doubtful` stop rejoins its word if the sentence goes on."""
     count = 0
     for sentence in range(len(chunks.offsets) - 1):
         last = chunks.offsets[sentence + 1] - 1
@@ -159,7 +162,7 @@ def _cut(chunks: Batch, numbers: Array, decisions: Array, cuts: Array, tokens: B
                 tokens.words.starts[count] = start
                 tokens.words.ends[count] = start = origin + cuts[cut]
                 count += 1
-            if decision.ending == sentences.DOUBTFUL and chunk < last:
+            if decision.ending == doubtful and chunk < last:
                 count -= 1
                 tokens.words.ends[count - 1] = start
         tokens.offsets[sentence + 1] = count

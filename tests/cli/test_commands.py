@@ -128,6 +128,12 @@ def test_morph_fills_two_columns(run, write):
     assert run("tag", "-m", "m", stdin=line.format("_", "_")) == line.format("NOUN", "Number=Plur")
 
 
+def test_tags_go_back_to_the_column_that_they_came_from(run, write):
+    line = "1\tand\t_\t{}\tCC\t_\t_\t_\t_\t_\n\n"
+    run("train", write("a.conllu", line.format("CONJ")), "-o", "m")
+    assert run("tag", "-m", "m", stdin=line.format("_")) == line.format("CONJ")
+
+
 def test_untagged_prose_is_cut_as_the_corpus_is(run, write, root):
     text = write("a.txt", "The yak didn't sit.")
     run("train", root / "corpora" / "sample.tsv", "--untagged", text, "-o", "m")
