@@ -1,6 +1,7 @@
 """Per-token accuracy on the test splits, with default settings."""
 
 from itertools import chain
+from operator import eq
 
 from benchmarks import peers
 from benchmarks.common import Data, percent, row, table, untag
@@ -22,5 +23,7 @@ def run(data: Data) -> None:
                 cells.append("-")
             else:
                 tags = chain(*peer(train)(untag(test)))
-                cells.append(percent(sum(map(str.__eq__, gold, tags)) / len(gold)))
+                if peer is peers.rustling:  # It gives places in the sorted tagset.
+                    tags = map(tagger.tags.__getitem__, tags)
+                cells.append(percent(sum(map(eq, gold, tags)) / len(gold)))
         row(split, len(tagger.tags), *cells)
