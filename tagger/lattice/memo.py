@@ -13,7 +13,10 @@ from tagger.model.vocabulary import WordRows
 from tagger.text.identity import Tokens
 from tagger.text.spelling import spell
 
-_MOST_WORDS, _MOST_CANDIDATES = 170_000, 1_500_000
+_MOST_WORDS = 170_000
+# Room for this many is always reserved. At over 32 MB, glibc maps it apart from the heap, so only
+# the part in use is resident, and starting afresh gives it back to the system.
+_MOST_CANDIDATES = 1_700_000
 _WORDS_AT_ONCE = 4096  # Their features stay in the processor's cache.
 
 
@@ -35,7 +38,9 @@ class Memo:
         capacity = max(tokens, min(_MOST_WORDS, _MOST_CANDIDATES // self._pruning.most))
         self._table = hashing.empty_table(capacity)
         self._entries = np.empty(capacity + 1, ENTRY)
-        self._candidates = np.empty(capacity * self._pruning.most + 2, CANDIDATE)
+        self._candidates = np.empty(
+            max(capacity * self._pruning.most, _MOST_CANDIDATES) + 2, CANDIDATE
+        )
         fill_boundary(self._model, self._entries, self._candidates)
 
     def look_up(self, tokens: Tokens, given: Array | None = None) -> Found:
