@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, islice
+from operator import call
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -21,6 +22,7 @@ from tagger.model.model import Model
 from tagger.model.settings import Settings
 from tagger.parallel import collector_paused, ordered_map
 from tagger.text.batch import Batch
+from tagger.text.identity import identify
 
 if TYPE_CHECKING:
     from tagger.hmm import HMM
@@ -32,7 +34,7 @@ if TYPE_CHECKING:
 Words = Sequence[str]
 Result = TypeVar("Result")
 DECODERS = ("viterbi", "posterior")
-_FIRST_SENTENCES, _CHUNK_TOKENS = 400, 100_000
+_FIRST_SENTENCES, _CHUNK_TOKENS = 400, 50_000
 
 
 class Token(NamedTuple):
@@ -248,16 +250,27 @@ class Tagger:
         self._segmenters.append(segmenter)
 
     def _tag_names(self, decoded: Decoded) -> list[str]:
-        names: list[str] = self._names[decoded.tags].tolist()
+        names: list[str] = self._names.take(decoded.tags).tolist()
         return names
 
     def decode(self, batch: Batch, given: Array | None, decoder: str, confidence: bool) -> Decoded:
+        return self._look_up(batch, given, decoder, confidence)()
+
+    def _look_up(
+        self, batch: Batch, given: Array | None, decoder: str, confidence: bool
+    ) -> Callable[[], Decoded]:
+        """Find the words' candidates, and return the search that remains to be done."""
         if decoder not in DECODERS:
             raise TaggerError(f"decoder must be one of {', '.join(DECODERS)}")
+        tokens = identify(batch)
         if decoder == "posterior":
-            return self._broad_decoder.weigh(batch, given, None)
-        best = self.decoder.decode(batch, given)
-        return self._broad_decoder.weigh(batch, given, best.tags) if confidence else best
+            broad = self._broad_decoder
+            return partial(broad.weigh, broad.memo.look_up(tokens, given), None)
+        best = partial(self.decoder.decode, self.decoder.memo.look_up(tokens, given))
+        if not confidence:
+            return best
+        words = self._broad_decoder.memo.look_up(tokens, given)
+        return lambda: self._broad_decoder.weigh(words, best().tags)
 
     def _map(
         self,
@@ -269,22 +282,23 @@ class Tagger:
     ) -> list[list[Result]]:
         constraints = None if given is None else iter(given)
 
-        def work(task: tuple[list[Words], list[Sequence[str | None]] | None]) -> list[list[Result]]:
-            chunk, tags = task
+        def look_up(chunk: list[Words]) -> Callable[[], tuple[list[Words], Array, Decoded]]:
             batch, numbers = Batch.of(chunk), None
-            if tags is not None:
+            if constraints is not None:
+                tags = list(islice(constraints, len(chunk)))
                 if list(map(len, tags)) != list(map(len, chunk)):
                     raise TaggerError("given must have a tag or None for every token")
                 numbers = self.decoder.numbers(list(chain(*tags)), batch.words)
-            decoded = self.decode(batch, numbers, decoder, confidence)
-            return ragged.rows(per_token(chain.from_iterable(chunk), decoded), batch.offsets)
+            search, offsets = self._look_up(batch, numbers, decoder, confidence), batch.offsets
+            return lambda: (chunk, offsets, search())
 
-        tasks = (
-            (chunk, None if constraints is None else list(islice(constraints, len(chunk))))
-            for chunk in _chunks(sentences)
-        )
+        # Other threads only search. All that takes the GIL or the memo's lock stays in this one,
+        # where nothing has to wait for either.
+        searches, results = map(look_up, _chunks(sentences)), []
         with collector_paused():
-            return list(chain.from_iterable(ordered_map(work, tasks, self.jobs)))
+            for chunk, offsets, decoded in ordered_map(call, searches, self.jobs):
+                results += ragged.rows(per_token(chain.from_iterable(chunk), decoded), offsets)
+        return results
 
     def _tag_text(self, kind: type[Result], text: str, decoder: str) -> list[list[Result]]:
         def work(task: tuple[Batch, int]) -> tuple[Batch, int, Decoded]:

@@ -12,9 +12,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils, event
-from numba.extending import intrinsic, register_jitable
+from numba.core import event
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -32,11 +31,12 @@ _OPTIONS = {
     # Sums may be reordered, so that they vectorise. Infinities keep their meaning.
     "fastmath": {"reassoc", "contract", "nsz"},
 }
+_MARKS = (b"@kernel", b"@step", b"@lower_builtin")
 
 
 def _fingerprint_of_compiled_sources() -> str:
     sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    compiled = (source for source in sources if b"@kernel" in source or b"@step" in source)
+    compiled = (source for source in sources if any(mark in source for mark in _MARKS))
     return f"{zlib.crc32(b''.join(compiled)):08x}"
 
 
@@ -77,20 +77,3 @@ class _FirstCompile(event.Listener):  # type: ignore[misc]
 
 _FIRST_COMPILE = _FirstCompile()
 event.register("numba:compile", _FIRST_COMPILE)
-
-
-def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_reading, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
-        builder.call(function, [address, for_reading, keep_close, is_data])
-
-    return numba.void(array, numba.int64), generate
-
-
-# Asks for `array[position]` without waiting for it. Tagging mostly waits for memory, so loops
-# ask for what they will read a few turns later, and the waits overlap.
-prefetch: Callable[[Array, Any], None] = intrinsic(_prefetch)

@@ -8,12 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from tagger.compiled import Array, kernel, prefetch, step
+from tagger.compiled import Array, int64, kernel, step
+from tagger.hints import at, choose, prefetch
 
 Key = Any  # np.uint64
-SLOT = np.dtype([("key", np.uint64), ("value", np.int32)])
 MISSING = -1
-_LOOK_AHEAD = 32
+_SLOTS = 5
+# One cache line, searched without a branch. Values are stored plus one, so that zero is vacant.
+# `wanted` counts the keys that it holds, and one more if any had to go on to the next bucket.
+_BUCKET = np.dtype([("keys", "u8", _SLOTS), ("values", "i4", _SLOTS), ("wanted", "i4")])
+_LOOK_AHEAD, _SHORT = 32, 8
 SEED = np.uint64(0x243F6A8885A308D3)
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -35,60 +39,77 @@ def mix(first: Any, second: Any) -> Key:
 def key_of(codes: Array, start: int, end: int) -> Key:
     key = SEED
     for position in range(start, end):
-        key = extend(key, codes[np.uint64(position)])
+        key = extend(key, at(codes, position))
     return key
 
 
 @step
-def _home(table: Array, key: Key) -> Any:
-    return ((key * MULTIPLIER) >> np.uint64(36)) & np.uint64(len(table) - 1)
+def key_of_token(codes: Array, start: int, end: int) -> Key:
+    """`key_of`. Most tokens are short, and a fixed number of turns is never mispredicted."""
+    key = SEED
+    if start + _SHORT <= len(codes):
+        for place in range(_SHORT):
+            key = choose(start + place < end, extend(key, at(codes, start + place)), key)
+        start += _SHORT
+    for position in range(start, end):
+        key = extend(key, at(codes, position))
+    return key
 
 
 @step
-def _expect(table: Array, keys: Array, position: int) -> None:
-    if position + _LOOK_AHEAD < len(keys):
-        prefetch(table, _home(table, keys[position + _LOOK_AHEAD]))
+def _home(table: Array, key: Key) -> int:
+    return int64((key * MULTIPLIER) >> np.uint64(32)) * len(table) >> 32
 
 
 @step
-def _slot_of(table: Array, key: Key) -> Any:
-    """Where `key` is, or would go. A table's size is a power of two and it is never full."""
-    slot = _home(table, key)
-    while (table[slot].key != key) & (table[slot].value != MISSING):
-        slot = (slot + np.uint64(1)) & np.uint64(len(table) - 1)
-    return table[slot]
+def expect(table: Array, key: Key) -> None:
+    """Start fetching the bucket that `find` will read."""
+    prefetch(table, _home(table, key))
 
 
 @step
-def find(table: Array, key: Key) -> Any:
-    return _slot_of(table, key).value
+def find(table: Array, key: Key) -> int:
+    place = _home(table, key)
+    while True:
+        bucket, value = at(table, place), 0
+        for slot in range(_SLOTS - 1, -1, -1):  # Vacant slots come last, and must not prevail.
+            value = choose(bucket.keys[slot] == key, bucket.values[slot], value)
+        if (value > 0) | (bucket.wanted <= _SLOTS):
+            return value - 1
+        place = place + 1 if place + 1 < len(table) else 0
+
+
+@step
+def _put(table: Array, key: Key, value: int) -> None:
+    """A table is never more than half full, so there is a place."""
+    place = _home(table, key)
+    while at(table, place).wanted >= _SLOTS:
+        at(table, place).wanted = _SLOTS + 1
+        place = place + 1 if place + 1 < len(table) else 0
+    bucket = at(table, place)
+    bucket.keys[bucket.wanted], bucket.values[bucket.wanted] = key, value + 1
+    bucket.wanted += 1
 
 
 @kernel
-def enter(table: Array, size: int, keys: Array, numbers: Array, firsts: Array) -> int:
-    """Number `keys`, new ones from `size` up, noting where each new one first occurs.
-
-    Returns how many were new, or -1, with the table spoilt, if `firsts` has no room for them.
-    """
+def _enter(table: Array, size: int, keys: Array, numbers: Array, firsts: Array) -> int:
     added = 0
     for position in range(len(keys)):
-        _expect(table, keys, position)
-        slot = _slot_of(table, keys[position])
-        if slot.value == MISSING:
+        expect(table, at(keys, min(position + _LOOK_AHEAD, len(keys) - 1)))
+        numbers[position] = find(table, keys[position])
+        if numbers[position] == MISSING:
             if added == len(firsts):
                 return -1
-            slot.key = keys[position]
-            slot.value = size + added
-            firsts[added] = position
+            _put(table, keys[position], size + added)
+            numbers[position], firsts[added] = size + added, position
             added += 1
-        numbers[position] = slot.value
     return added
 
 
 @kernel
 def _find_each(table: Array, keys: Array, values: Array) -> None:
     for position in range(len(keys)):
-        _expect(table, keys, position)
+        expect(table, at(keys, min(position + _LOOK_AHEAD, len(keys) - 1)))
         values[position] = find(table, keys[position])
 
 
@@ -98,30 +119,45 @@ def find_all(table: Array, keys: Array) -> Array:
     return values
 
 
-def empty_table(capacity: int) -> Array:
-    slots = 1 << (capacity * 3 // 2 + 1).bit_length()
-    return np.full(slots * SLOT.itemsize, 0xFF, np.uint8).view(SLOT)
+class Numbering:
+    """Gives keys the numbers from `size` up to `limit`, in order of first appearance."""
+
+    def __init__(self, limit: int, size: int = 0) -> None:
+        self.limit, self.size = limit, size
+        memory = np.zeros((2 * limit // _SLOTS + 2) * _BUCKET.itemsize, np.uint8)
+        aligned = -memory.ctypes.data % _BUCKET.itemsize
+        self.table = memory[aligned : aligned - _BUCKET.itemsize].view(_BUCKET)
+
+    def enter(self, keys: Array) -> tuple[Array, Array]:
+        """Each key's number, and where each new one first appears.
+
+        Raises OverflowError if the numbers run out, after which it is of no more use.
+        """
+        numbers = np.empty(len(keys), np.int32)
+        firsts = np.empty(min(len(keys), self.limit - self.size), np.int32)
+        added = _enter(self.table, self.size, keys, numbers, firsts)
+        if added < 0:
+            raise OverflowError
+        self.size += added
+        return numbers, firsts[:added]
 
 
 def number(keys: Array) -> tuple[Array, Array]:
     """Each key's number, in order of first appearance, and where each number first appears."""
     keys = np.ascontiguousarray(keys, np.uint64)
-    numbers = np.empty(len(keys), np.int32)
-    capacity = len(keys) // 8  # Keys mostly repeat, and a small table is a fast one.
-    while True:
-        firsts = np.empty(capacity, np.int32)
-        added = enter(empty_table(capacity), 0, keys, numbers, firsts)
-        if added >= 0:
-            return numbers, firsts[:added]
-        capacity = len(keys)
+    try:
+        return Numbering(len(keys) // 8).enter(keys)  # Keys mostly repeat, and small is fast.
+    except OverflowError:
+        return Numbering(len(keys)).enter(keys)
 
 
-def index(keys: Array) -> Array:
-    """A table from each of these distinct keys to its position."""
-    table = empty_table(len(keys))
-    numbers, firsts = np.empty((2, len(keys)), np.int32)
-    enter(table, 0, keys, numbers, firsts)
-    return table
+def index(keys: Array, values: Array | None = None) -> Array:
+    """A table from each of these distinct keys to its value, or else to its position."""
+    numbering = Numbering(len(keys))
+    numbering.enter(keys)
+    if values is not None:
+        numbering.table["values"] = np.append(0, values + 1)[numbering.table["values"]]
+    return numbering.table
 
 
 def mixed(first: Array | Key, second: Array | Key) -> Array:

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
+from operator import call
 from typing import TypeVar
 
 Chunk = TypeVar("Chunk")
@@ -19,21 +20,43 @@ def cores() -> int:
 def ordered_map(
     work: Callable[[Chunk], Result], chunks: Iterable[Chunk], jobs: int | None = None
 ) -> Iterator[Result]:
-    """`map`, with only a few chunks under way at once."""
+    """`map`, with only a few chunks under way at once. Only the caller's thread reads `chunks`.
+
+    It is also one of the `jobs`: rather than wait for a result, it takes on a chunk itself.
+    """
     jobs = jobs or cores()
     chunks = iter(chunks)
     head = list(islice(chunks, 2))
     if jobs == 1 or len(head) < 2:
         yield from map(work, chain(head, chunks))
         return
-    with ThreadPoolExecutor(jobs) as pool:
-        under_way: deque[Future[Result]] = deque()
+    under_way: deque[tuple[Chunk, Future[Result]]] = deque()
+
+    def oldest_result() -> Result:
+        for place, (chunk, future) in enumerate(list(under_way)):
+            if under_way[0][1].done():
+                break
+            if future.cancel():  # No helper has started on it.
+                under_way[place] = chunk, _settled(work, chunk)
+        return under_way.popleft()[1].result()
+
+    with ThreadPoolExecutor(jobs - 1) as helpers:
         for chunk in chain(head, chunks):
-            under_way.append(pool.submit(work, chunk))
+            under_way.append((chunk, helpers.submit(work, chunk)))
             if len(under_way) > 2 * jobs:
-                yield under_way.popleft().result()
+                yield oldest_result()
         while under_way:
-            yield under_way.popleft().result()
+            yield oldest_result()
+
+
+def _settled(work: Callable[[Chunk], Result], chunk: Chunk) -> Future[Result]:
+    """Works now, but holds back an error, so that the first chunk's is the first raised."""
+    future: Future[Result] = Future()
+    try:
+        future.set_result(work(chunk))
+    except Exception as error:
+        future.set_exception(error)
+    return future
 
 
 def pipeline(
@@ -74,4 +97,4 @@ class collector_paused:
 
 
 def together(*tasks: Callable[[], Result]) -> list[Result]:
-    return list(ordered_map(lambda task: task(), tasks))
+    return list(ordered_map(call, tasks))

@@ -10,10 +10,11 @@ from tagger import hashing
 from tagger.compiled import Array
 from tagger.errors import TaggerError, quoted
 from tagger.lattice.candidates import FREE, Pruning
+from tagger.lattice.layout import Lattice, Words
 from tagger.lattice.memo import Memo
 from tagger.lattice.posteriors import EVENT, Sums
-from tagger.lattice.viterbi import Columns, Lattice, Transitions
-from tagger.lattice.walk import DONE, LATTICE_FULL, Decoded, Inference, lay_out, walk
+from tagger.lattice.viterbi import Transitions
+from tagger.lattice.walk import DONE, LATTICE_FULL, Decoded, Inference, walk
 from tagger.model.contexts import BOUNDARY, TRIGRAM
 from tagger.model.counts import Lexicon, spelled_lexicon
 from tagger.model.model import Model
@@ -23,7 +24,7 @@ from tagger.text.batch import Batch, Spans
 from tagger.text.identity import identify, in_each_case
 
 # For the best path. Wider settings gained less than 0.1 points on every dev split.
-NARROW = Pruning(ratio=0.003, most=8, beam=4.5, settled=10.0)
+NARROW = Pruning(ratio=0.003, most=8, beam=4.5, settled=20.0)
 # For posteriors, where unlikely tags are the whole point.
 BROAD = Pruning(ratio=0.0003, most=12, beam=9.0)
 # For runners-up, and for the classroom models, whose flat smoothing gives pruning little to go on.
@@ -57,7 +58,6 @@ class Decoder:
         if model.settings.smoothing != "contextual" and pruning in (NARROW, BROAD):
             pruning = WIDE
         self.model = model
-        self._most = min(pruning.most, len(model.tags))
         self._numbers: dict[str | None, int] = {None: FREE}
         self._numbers.update((tag, number) for number, tag in enumerate(model.tags))
         allowed = model.counts.lexicon | spelled_lexicon(lexicon or {})
@@ -65,15 +65,15 @@ class Decoder:
             if lacking := [tag for tag in tags if tag not in self._numbers]:
                 raise UnknownTagError(word, lacking[0])
         rows = listed({word: [self._numbers[tag] for tag in allowed[word]] for word in allowed})
-        self.memo = Memo(model, rows, pruning._replace(most=self._most))
+        self.memo = Memo(model, rows, pruning._replace(most=min(pruning.most, len(model.tags))))
         trie = model.contexts.trie
         self._transitions = Transitions(
             model.contexts.bigrams,
             trie.cells,
+            trie.roots,
             int(trie.bases(hashing.mixed(TRIGRAM, BOUNDARY))[0]),
             model.settings.order,
             int(min(pruning.beam * UNITS_PER_NAT, 2**40)),
-            scores_all=False,
         )
         self._idle: list[Workspace] = []
 
@@ -91,79 +91,72 @@ class Decoder:
             token = tags.index(error.args[0])
             raise UnknownTagError(words.string(token), error.args[0], token) from None
 
-    def decode(self, batch: Batch, given: Array | None = None) -> Decoded:
+    def look_up(self, batch: Batch, given: Array | None = None) -> Words:
+        return self.memo.look_up(identify(batch), given)
+
+    def decode(self, words: Words) -> Decoded:
         """The best path."""
         with self.workspace() as space:
-            return self._run(space, batch, given, _blank(batch))
+            return self._run(space, words, _blank(words))
 
-    def weigh(self, batch: Batch, given: Array | None, tags: Array | None) -> Decoded:
+    def weigh(self, words: Words, tags: Array | None) -> Decoded:
         """The posteriors of these tags or, without any, of each token's likeliest."""
-        decoded = _blank(batch)._replace(confidence=np.empty(batch.offsets[-1], np.float32))
+        decoded = _blank(words)._replace(confidence=np.empty(len(words.numbers), np.float32))
         decoded.tags[:] = 0 if tags is None else tags
         with self.workspace() as space:
-            return self._run(space, batch, given, decoded, self.model.temperature, tags is None)
+            return self._run(space, words, decoded, self.model.temperature, tags is None)
 
-    def expect(self, batch: Batch, given: Array | None, temperature: float) -> Decoded:
+    def expect(self, words: Words, temperature: float) -> Decoded:
         """Expected counts, as events."""
-        pieces, events = np.empty(len(batch.pieces()) - 1), np.empty(4 * batch.offsets[-1], EVENT)
-        decoded = _blank(batch)._replace(log_scores=pieces, events=events)
+        pieces, events = np.empty(len(words.pieces) - 1), np.empty(4 * len(words.numbers), EVENT)
+        decoded = _blank(words)._replace(log_scores=pieces, events=events)
         with self.workspace() as space:
-            return self._run(space, batch, given, decoded, temperature, scores_all=True)
+            return self._run(space, words, decoded, temperature)
 
-    def inspect(
-        self, space: Workspace, piece: Batch, given: Array | None = None, sums: bool = False
-    ) -> Decoded:
-        """Leave one piece's fully scored lattice in `space`, and its posteriors if asked."""
-        temperature = self.model.temperature if sums else None
-        return self._run(space, piece, given, _blank(piece), temperature, scores_all=True)
+    def inspect(self, space: Workspace, piece: Words, sums: bool = False) -> None:
+        """Leave one piece's lattice in `space`, and its posteriors if asked."""
+        self._run(space, piece, _blank(piece), self.model.temperature if sums else None)
 
     @contextmanager
     def workspace(self) -> Iterator[Workspace]:
         try:
             space = self._idle.pop()
         except IndexError:
-            space = Workspace(*self._room(2**13))
+            space = Workspace(*_room(2**14))
         yield space
         self._idle.append(space)
-
-    def _room(self, edges: int) -> tuple[Lattice, Sums]:
-        return Lattice.empty(edges, self._most), Sums(*np.empty((3, edges)))
 
     def _run(
         self,
         space: Workspace,
-        batch: Batch,
-        given: Array | None,
+        words: Words,
         decoded: Decoded,
         temperature: float | None = None,
         by_marginals: bool = False,
-        scores_all: bool = False,
     ) -> Decoded:
         """With a temperature, forward-backward takes the place of the best path."""
-        tokens = identify(batch)
-        numbers, entries, candidates = self.memo.look_up(tokens, given)
-        width = len(numbers) + len(tokens.pieces) - 1
-        words, pairs = np.empty(width, np.int32), np.empty(width, np.uint64)
-        lay_out(numbers, tokens.pieces, entries, words, pairs)
-        columns = Columns(words, self.model.contexts.trie.bases(pairs), entries, candidates)
-        model = self._transitions._replace(scores_all=True) if scores_all else self._transitions
         piece = events = 0
         while True:
             inference = Inference(space.sums, temperature, by_marginals) if temperature else None
             status, piece, events = walk(
-                model, columns, tokens.pieces, space.lattice, inference, decoded, piece, events
+                self._transitions, words, space.lattice, inference, decoded, piece, events
             )
             if status == DONE:
                 return decoded._replace(events=decoded.events[:events]) if events else decoded
             if status == LATTICE_FULL:
-                space.lattice, space.sums = self._room(4 * len(space.lattice.edges))
+                space.lattice, space.sums = _room(4 * len(space.lattice.edges))
             else:
                 decoded = decoded._replace(events=np.tile(decoded.events, 2))
+
+
+def _room(edges: int) -> tuple[Lattice, Sums]:
+    lattice = Lattice.empty(edges)
+    return lattice, Sums(*np.empty((3, len(lattice.states))))
 
 
 _NOTHING = np.empty(0, np.float32), np.empty(0), np.empty(0, EVENT)
 
 
-def _blank(batch: Batch) -> Decoded:
-    count = len(batch.words.starts)
+def _blank(words: Words) -> Decoded:
+    count = len(words.numbers)
     return Decoded(np.empty(count, np.int32), np.empty(count, np.bool_), *_NOTHING)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagger.compiled import Array, int64, step
-from tagger.lattice.viterbi import Lattice
+from tagger.compiled import Array, Record, int64, step
+from tagger.lattice.layout import Lattice
 from tagger.model.trie import UNITS_PER_NAT
 
 # An edge's expected count. `previous` and `token` are positions in the batch, -1 the boundary.
@@ -24,18 +24,21 @@ class Sums(NamedTuple):
 
 
 @step
-def forward_backward(lattice: Lattice, length: int, temperature: float, sums: Sums) -> float:
-    """Fill in the posterior of each state and edge, and return the log of all paths' scores."""
-    states, edges, columns = lattice.states, lattice.edges, lattice.starts
+def forward_backward(lattice: Lattice, columns: Array, temperature: float, sums: Sums) -> float:
+    """Fill in the posterior of each state and edge of one piece's columns.
+
+    Returns the log of all paths' scores.
+    """
+    states, edges = lattice.states, lattice.edges
     forward, posteriors, flows = sums
     to_nats = 1 / (UNITS_PER_NAT * temperature)
     # Forward values are kept as multiples of each state's best path, rescaled column by column,
     # so that no exponent is positive and the best edge needs none.
-    forward[0], posteriors[0] = 1.0, 0.0
+    forward[columns[0].begin], posteriors[columns[0].begin] = 1.0, 0.0
     scale, log_scale = 1.0, 0.0
-    for column in range(1, length + 2):
-        largest = 0.0
-        for number in range(columns[column], columns[column + 1]):
+    for column in columns[1:]:
+        largest, log_scale = 0.0, log_scale - (np.log(scale) if scale < 1 else 0.0)
+        for number in range(column.begin, column.end):
             total = 0.0
             for edge in range(states[number - 1].edges_end, states[number].edges_end):
                 source = edges[edge].source
@@ -46,11 +49,9 @@ def forward_backward(lattice: Lattice, length: int, temperature: float, sums: Su
                 total += flows[edge]
             forward[number], posteriors[number] = total, 0.0
             largest = max(largest, total)
-        scale = 1.0
-        if largest > 1e100 and column <= length:
-            scale, log_scale = 1 / largest, log_scale + np.log(largest)
+        scale = 1 / largest if largest > 1e100 else 1.0
 
-    first, last = columns[length + 1], columns[length + 2]
+    first, last = columns[-1].begin, columns[-1].end
     best, total = states[first].delta, 0.0
     for number in range(first, last):
         best = max(best, states[number].delta)
@@ -60,22 +61,23 @@ def forward_backward(lattice: Lattice, length: int, temperature: float, sums: Su
     for number in range(first, last):
         posteriors[number] /= total
     # Backward: each state hands its posterior to its edges, in proportion to what they brought.
-    for number in range(last - 1, 0, -1):
-        share = posteriors[number] / forward[number] if posteriors[number] else 0.0
-        for edge in range(states[number - 1].edges_end, states[number].edges_end):
-            flows[edge] *= share
-            posteriors[edges[edge].source] += flows[edge]
+    for place in range(len(columns) - 1, 0, -1):
+        for number in range(columns[place].begin, columns[place].end):
+            share = posteriors[number] / forward[number] if posteriors[number] else 0.0
+            for edge in range(states[number - 1].edges_end, states[number].edges_end):
+                flows[edge] *= share
+                posteriors[edges[edge].source] += flows[edge]
     return float(best * to_nats + log_scale + np.log(total))
 
 
 @step
 def marginals(
-    lattice: Lattice, posteriors: Array, column: int, tag: int
+    lattice: Lattice, posteriors: Array, column: Record, tag: int
 ) -> tuple[float, int, float]:
     """The posterior of `tag` in a column, then the likeliest tag there and its posterior."""
     current, mass = -1, 0.0
     own, best, best_mass = 0.0, tag, 0.0
-    for number in range(lattice.starts[column], lattice.starts[column + 1]):
+    for number in range(column.begin, column.end):
         here = int64(lattice.states[number].tag)
         mass = posteriors[number] + (mass if here == current else 0.0)
         current = here
@@ -87,12 +89,12 @@ def marginals(
 
 @step
 def collect_events(
-    lattice: Lattice, flows: Array, length: int, first: int, events: Array, count: int
+    lattice: Lattice, flows: Array, columns: Array, first: int, events: Array, count: int
 ) -> int:
     """Append the likely edges to `events`, and return their new count, or -1 if they overflow."""
-    states = lattice.states
+    states, length = lattice.states, len(columns) - 2
     for column in range(1, length + 2):
-        for number in range(lattice.starts[column], lattice.starts[column + 1]):
+        for number in range(columns[column].begin, columns[column].end):
             for edge in range(states[number - 1].edges_end, states[number].edges_end):
                 if flows[edge] >= SMALLEST_EVENT:
                     if count == len(events):

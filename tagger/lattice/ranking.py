@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tagger.compiled import Array
 from tagger.lattice.decoder import Decoder
-from tagger.lattice.viterbi import Lattice
+from tagger.lattice.layout import Lattice
 from tagger.model.trie import UNITS_PER_NAT
 from tagger.text.batch import Batch
 
@@ -23,7 +23,7 @@ def ranked_states(lattice: Lattice, length: int) -> Iterator[tuple[list[int], fl
     delta, edges_end = states["delta"], states["edges_end"]
     # Of equal scores, the partial path found last is taken up first, so that ties cost no search.
     order = count(0, -1)
-    finals = range(lattice.starts[length + 2] - 1, lattice.starts[length + 1] - 1, -1)
+    finals = reversed(range(*lattice.columns[["begin", "end"]][length + 1].item()))
     heap: list[tuple[int, int, int, Any]] = [
         (-int(delta[state]), next(order), state, None) for state in finals
     ]
@@ -52,7 +52,9 @@ def best_paths(
         for first, last in zip(batch.offsets[:-1], batch.offsets[1:], strict=True):
             paths = [Path([], 0.0)]
             for piece, own in batch.each_piece(first, last):
-                decoder.inspect(space, piece, None if given is None else given[own])
+                decoder.inspect(
+                    space, decoder.look_up(piece, None if given is None else given[own])
+                )
                 tags = space.lattice.states["tag"]
                 options = [
                     Path([names[tag] for tag in tags[states[:-1]].tolist()], score)

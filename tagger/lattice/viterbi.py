@@ -1,203 +1,176 @@
 """Viterbi's recurrence with a beam, in log space. It leaves the lattice that it searched.
 
-A state is a tag at a token together with the tag before it. Column 0 holds the start, column
-i + 1 the states of token i, and the last column those of the sentence's end.
+A state is a tag at a token together with the tag before it. A token has only a few, so within one
+sentence the processor would mostly wait for memory and mispredict short loops. The pieces of a
+group therefore advance side by side, each in a lane, one word at a time. Every stage of that
+step is one long loop without a branch: connect, score, prune, merge.
 """
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from tagger import limits
-from tagger.compiled import Array, Record, int64, prefetch, step
+from tagger import hashing
+from tagger.compiled import Array, Record, int64, step
+from tagger.hints import at, choose, prefetch
+from tagger.lattice.layout import Lattice
 from tagger.model.trie import child
 
-STATE = np.dtype(
-    [
-        ("delta", np.int32),  # The score of the best path to here, in the trie's units.
-        ("back", np.uint32),  # That path's previous state.
-        ("edges_end", np.uint32),  # Its edges follow those of the state before it in the array.
-        ("candidate", np.uint32),
-        ("tag", np.uint16),
-        ("tag1", np.uint16),
-    ]
-)
-EDGE = np.dtype([("source", np.uint32), ("score", np.int32)])
-# A state within the beam, with what its edges have in common.
-SURVIVOR = np.dtype(
-    [
-        ("state", np.uint32),
-        ("delta", np.int32),
-        ("score", np.int32),
-        ("trigram", np.uint32),
-        ("history", np.uint32),
-        ("after", np.uint32),
-        ("tag", np.uint16),
-    ],
-    align=True,
-)
-_WORST = -(2**62)
+_WORST = -(2**31)
 
 
 class Transitions(NamedTuple):
     bigrams: Array
     cells: Array
+    roots: Array
     trigrams: int  # The base of their root.
     order: int
     beam: int  # In the trie's units.
-    # Whether to score an edge that every path takes. Only a path's total score needs that.
-    scores_all: bool
-
-
-class Columns(NamedTuple):
-    """The words of a batch, with a boundary after each piece."""
-
-    words: Array  # Numbers of entries.
-    pairs: Array  # The root for each word and the one before it.
-    entries: Array
-    candidates: Array
-
-
-class Lattice(NamedTuple):
-    starts: Array  # Column c is states starts[c] to starts[c + 1].
-    states: Array
-    edges: Array
-    survivors: Array
-
-    @classmethod
-    def empty(cls, edges: int, most: int) -> Self:
-        return cls(
-            np.zeros(limits.PIECE_TOKENS + 3, np.int64),
-            np.empty(edges, STATE),
-            np.empty(edges, EDGE),
-            np.empty(most * most + 1, SURVIVOR),
-        )
 
 
 @step
-def search(model: Transitions, columns: Columns, first: int, length: int, lattice: Lattice) -> int:
-    """The last state of the best path from column `first`, or -1 if the lattice is too small."""
-    states, candidates = lattice.states, columns.candidates
-    start = states[0]
-    start.delta = start.edges_end = start.candidate = 0
-    start.tag = start.tag1 = candidates[0].tag
-    lattice.starts[1] = 1
-    best = 0
-    for place in range(length + 1):
-        _expect(model.cells, columns, first + place)
-        entry = columns.entries[np.uint32(columns.words[first + place])]
-        begin, end = lattice.starts[place], lattice.starts[place + 1]
-        if states[end - 1].edges_end + (end - begin) * entry.count >= len(states):
-            return -1
-        alive = _prune(lattice, begin, end, states[best].delta - model.beam)
-        if alive * entry.count == 1 and not model.scores_all:
-            best, end = _pass_through(lattice, best, end, entry.first, candidates), end + 1
-        else:
-            _find_histories(model, candidates, lattice, alive)
-            pair = columns.pairs[first + place]
-            best, end = _advance(model, entry, pair, candidates, lattice, alive, end)
-        lattice.starts[place + 2] = end
+def search(model: Transitions, candidates: Array, lattice: Lattice, width: int) -> bool:
+    """Search `width` columns, and return whether the lattice had room."""
+    lanes = end = _start(model, candidates[0], lattice, width)
+    begin = int64(0)
+    while lanes:
+        lanes, trials = _move_on(model.roots, lattice, lanes, begin)
+        if lattice.states[end - 1].edges_end + trials > len(lattice.edges):
+            return False
+        _connect(model.cells, candidates, lattice, trials)
+        _score(model, candidates, lattice, trials)
+        kept = _prune(lattice, trials, model.beam)
+        begin, end = end, _merge(model, candidates, lattice, kept, end)
+    return True
+
+
+@step
+def best_state(lattice: Lattice, column: Record) -> int:
+    best = int64(column.begin)
+    for number in range(best, column.end):
+        better = at(lattice.states, number).delta > at(lattice.states, best).delta
+        best = choose(better, number, best)
     return best
 
 
 @step
-def _expect(cells: Array, columns: Columns, column: int) -> None:
-    """Start fetching what later columns will read, one link of the chain at a time."""
-    words, pairs, entries, candidates = columns
-    if column + 12 < len(words):
-        prefetch(entries, words[column + 12])
-        prefetch(candidates, entries[np.uint32(words[column + 8])].first)
-        prefetch(candidates, entries[np.uint32(words[column + 8])].first + 3)
-        before = candidates[entries[np.uint32(words[column + 3])].first]
-        likeliest = candidates[entries[np.uint32(words[column + 4])].first]
-        prefetch(cells, pairs[column + 4] + likeliest.tag)
-        prefetch(cells, pairs[column + 4] + likeliest.tag + 8)
-        prefetch(cells, likeliest.before + before.tag)
-        prefetch(cells, likeliest.history + before.tag)
-        prefetch(cells, before.after + likeliest.tag)
+def _start(model: Transitions, boundary: Record, lattice: Lattice, width: int) -> int:
+    """Give each piece a lane and a first state, and return how many they are."""
+    count = 0
+    for number in range(width):
+        if not lattice.columns[number].count:
+            state, lane = lattice.states[count], lattice.lanes[count]
+            state.delta = state.back = state.edges_end = 0
+            _settle(model, state, boundary, boundary.tag)
+            count += 1
+            lane.column, lane.end = number, count
+    return count
 
 
 @step
-def _prune(lattice: Lattice, begin: int, end: int, floor: int) -> int:
-    """List the states that score at least `floor`, and return how many they are."""
-    alive = 0
-    for number in range(begin, end):
-        lattice.survivors[np.uint64(alive)].state = number
-        alive += lattice.states[np.uint64(number)].delta >= floor
-    return alive
+def _move_on(roots: Array, lattice: Lattice, lanes: int, begin: int) -> tuple[int, int]:
+    """Point the lanes at their next columns. Returns how many have one, and the trials to make."""
+    going = trials = 0
+    for number in range(lanes):
+        left, end = lattice.lanes[number].column, lattice.lanes[number].end
+        lattice.columns[left].begin, lattice.columns[left].end = begin, end
+        column, lane = at(lattice.columns, left + 1), at(lattice.lanes, going)
+        lane.column, lane.begin, lane.sources, lane.best = left + 1, begin, end - begin, _WORST
+        lane.first, lane.count = column.first, column.count
+        lane.pair = max(hashing.find(roots, column.key), 0)
+        trials += (end - begin) * column.count
+        going += column.count > 0
+        begin = int64(end)
+    return going, trials
 
 
 @step
-def _pass_through(
-    lattice: Lattice, back: int, number: int, candidate: int, candidates: Array
-) -> int:
-    """Add the one state that can follow the one survivor."""
-    source, state = lattice.states[np.uint64(back)], lattice.states[np.uint64(number)]
-    state.edges_end = lattice.states[np.uint64(number - 1)].edges_end + 1
-    edge = lattice.edges[np.uint64(state.edges_end - 1)]
-    edge.source, edge.score = back, 0
-    state.delta, state.back = source.delta, back
-    state.candidate, state.tag, state.tag1 = candidate, candidates[candidate].tag, source.tag
-    return number
+def _connect(cells: Array, candidates: Array, lattice: Lattice, trials: int) -> None:
+    """Try each lane's sources with each of its candidates, and start fetching their scores."""
+    place = rank = origin = 0  # Of the lane, its candidate and its source: an odometer.
+    for trial in lattice.trials[:trials]:
+        lane = at(lattice.lanes, place)
+        trial.lane, trial.candidate, trial.source = place, lane.first + rank, lane.begin + origin
+        source, candidate = lattice.states[trial.source], candidates[trial.candidate]
+        trial.pair, trial.tag1 = lane.pair, source.tag
+        prefetch(cells, lane.pair + candidate.tag)
+        prefetch(cells, source.after + candidate.tag)
+        prefetch(cells, source.history + candidate.tag)
+        prefetch(cells, candidate.before + source.tag)
+        prefetch(cells, candidate.history + source.tag)
+
+        last_source = origin + 1 == lane.sources
+        origin, rank = choose(last_source, 0, origin + 1), rank + last_source
+        done = rank == lane.count
+        rank, place = choose(done, 0, rank), place + done
 
 
 @step
-def _find_histories(model: Transitions, candidates: Array, lattice: Lattice, alive: int) -> None:
+def _score(model: Transitions, candidates: Array, lattice: Lattice, trials: int) -> None:
     cells = model.cells
-    for rank in range(alive):
-        survivor = lattice.survivors[rank]
-        state = lattice.states[survivor.state]
-        candidate = candidates[state.candidate]
-        trigram = child(cells, child(cells, model.trigrams, state.tag).base, state.tag1)
-        history = child(cells, candidate.history, state.tag1)
-        survivor.delta, survivor.tag = state.delta, state.tag
-        survivor.score = candidate.after_score + trigram.score + history.score
-        survivor.trigram, survivor.history = trigram.base, history.base
-        survivor.after = candidate.after
+    for trial in lattice.trials[:trials]:
+        source, candidate = lattice.states[trial.source], candidates[trial.candidate]
+        tag1, tag = source.tag, candidate.tag
+        trial.delta = (
+            source.onward
+            + model.bigrams[tag1, tag]
+            + child(cells, source.trigram, tag).score
+            + child(cells, source.after, tag).score
+            + child(cells, source.history, tag).score
+            + candidate.score
+            + child(cells, candidate.before, tag1).score
+        )
+        trial.pair = child(cells, trial.pair, tag).base
+        prefetch(cells, trial.pair + tag1)
+    # The pair's score lies one read deeper, which has had time to arrive by now.
+    for trial in lattice.trials[:trials]:
+        lane = lattice.lanes[trial.lane]
+        trial.delta += child(cells, trial.pair, trial.tag1).score
+        lane.best = max(lane.best, trial.delta)
 
 
 @step
-def _advance(
-    model: Transitions,
-    entry: Record,
-    pair: Any,
-    candidates: Array,
-    lattice: Lattice,
-    alive: int,
-    end: int,
-) -> tuple[int, int]:
-    """Add a word's states from `end` on. Returns the best one, and where they end."""
-    cells = model.cells
-    number, edge = end - 1, int64(lattice.states[end - 1].edges_end)
-    best, best_delta = 0, _WORST
-    for position in range(entry.first, entry.first + entry.count):
-        candidate = candidates[position]
-        tag = candidate.tag
-        tagged_pair = child(cells, pair, tag).base
-        delta, back = _WORST, 0
-        for rank in range(alive):
-            source = lattice.survivors[rank]
-            # Survivors with the same tag lie together, and lead to the same state.
-            if rank == 0 or (model.order == 2 and source.tag != lattice.survivors[rank - 1].tag):
-                number, delta = number + 1, _WORST
-            score = (
-                model.bigrams[source.tag, tag]
-                + source.score
-                + child(cells, source.trigram, tag).score
-                + child(cells, source.after, tag).score
-                + child(cells, source.history, tag).score
-                + candidate.score
-                + child(cells, candidate.before, source.tag).score
-                + child(cells, tagged_pair, source.tag).score
-            )
-            added = lattice.edges[np.uint64(edge)]
-            added.source, added.score = source.state, score
-            edge += 1
-            back = int64(source.state) if source.delta + score > delta else back
-            delta = max(delta, source.delta + score)
-            best = number if delta > best_delta else best
-            best_delta = max(best_delta, delta)
-            state = lattice.states[np.uint64(number)]
-            state.delta, state.back, state.edges_end = delta, back, edge
-            state.candidate, state.tag, state.tag1 = position, tag, source.tag
-    return best, number + 1
+def _prune(lattice: Lattice, trials: int, beam: int) -> int:
+    """List the trials within the beam of their lane's best, and return how many they are."""
+    count = 0
+    for number in range(trials):
+        trial = lattice.trials[number]
+        lattice.kept[np.uint64(count)] = number
+        count += trial.delta + beam >= lattice.lanes[trial.lane].best
+    return count
+
+
+@step
+def _merge(model: Transitions, candidates: Array, lattice: Lattice, kept: int, end: int) -> int:
+    """Make edges of the kept trials, and add the states that they lead to from `end` on.
+
+    A lane's sources are in the order of their tags, so trials into one state lie together.
+    """
+    states, edges = lattice.states, int64(lattice.states[end - 1].edges_end)
+    previous, best, back = -1, _WORST, 0
+    for number in lattice.kept[:kept]:
+        trial = lattice.trials[number]
+        source, edge = states[trial.source], at(lattice.edges, edges)
+        edge.source, edge.score = trial.source, trial.delta - source.delta
+        edges += 1
+        target = int64(trial.candidate) << 32 | trial.lane << 16 | source.tag * (model.order - 1)
+        is_new, previous = target != previous, target
+        wins = is_new | (trial.delta > best)
+        best, back = choose(wins, trial.delta, best), choose(wins, trial.source, back)
+        end += is_new
+        state = at(states, end - 1)
+        state.delta, state.back, state.edges_end = best, back, edges
+        lattice.lanes[trial.lane].end = end
+        _settle(model, state, candidates[trial.candidate], source.tag)
+    return end
+
+
+@step
+def _settle(model: Transitions, state: Record, candidate: Record, tag1: int) -> None:
+    """Note a state's tags, and what all the edges that leave it have in common."""
+    cells, tag = model.cells, candidate.tag
+    trigram = child(cells, child(cells, model.trigrams, tag).base, tag1)
+    history = child(cells, candidate.history, tag1)
+    state.tag, state.tag1 = tag, tag1
+    state.trigram, state.history, state.after = trigram.base, history.base, candidate.after
+    state.onward = state.delta + candidate.after_score + trigram.score + history.score

@@ -1,13 +1,14 @@
-"""The loop over a batch: search each piece, then read off what was asked for."""
+"""The loop over a batch: search each group of pieces, then read off what was asked for."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tagger import hashing
 from tagger.compiled import Array, int64, kernel, step
+from tagger.hints import at
+from tagger.lattice.layout import Lattice, Words, lay_out, start_column
 from tagger.lattice.posteriors import Sums, collect_events, forward_backward, marginals
-from tagger.lattice.viterbi import Columns, Lattice, Transitions, search
+from tagger.lattice.viterbi import Transitions, best_state, search
 
 DONE, LATTICE_FULL, EVENTS_FULL = range(3)
 # A word with one candidate has a posterior of 1 only because the others were pruned.
@@ -33,60 +34,64 @@ class Inference(NamedTuple):
 
 
 @kernel
-def lay_out(numbers: Array, pieces: Array, entries: Array, words: Array, pairs: Array) -> None:
-    """Fill each column's entry, and the key of its word together with the one before."""
-    for piece in range(len(pieces) - 1):
-        previous = entries[0].context
-        for token in range(pieces[piece], pieces[piece + 1] + 1):
-            word = numbers[token] if token < pieces[piece + 1] else 0
-            words[token + piece] = word
-            pairs[token + piece] = hashing.mix(previous, entries[word].context)
-            previous = entries[word].context
-
-
-@kernel
 def walk(
     model: Transitions,
-    columns: Columns,
-    pieces: Array,
+    words: Words,
     lattice: Lattice,
     inference: Inference | None,
     decoded: Decoded,
-    first_piece: int,
+    first: int,
     event_count: int,
 ) -> tuple[int, int, int]:
     """Decode until done or out of room. Returns which, the next piece and the count of events."""
-    for piece in range(first_piece, len(pieces) - 1):
-        first, length = pieces[piece], pieces[piece + 1] - pieces[piece]
-        state = search(model, columns, first + piece, length, lattice)
-        if state < 0:
-            return LATTICE_FULL, piece, event_count
-        for token in range(first, first + length):
-            decoded.known[token] = columns.entries[np.uint32(columns.words[token + piece])].known
-        if inference is None:  # Settled at compile time, so plain tagging compiles no more.
-            for token in range(first + length - 1, first - 1, -1):
-                state = lattice.states[np.uint64(state)].back
-                decoded.tags[token] = lattice.states[np.uint64(state)].tag
+    pieces, room = words.pieces, len(lattice.columns)
+    while first < len(pieces) - 1:
+        last = first + 1
+        while last < len(pieces) - 1 and start_column(pieces, first, last + 1) < room:
+            last += 1
+        width = lay_out(words, first, last, model.roots, lattice.columns)
+        if not search(model, words.candidates, lattice, width):
+            if last == first + 1:
+                return LATTICE_FULL, first, event_count
+            room = width // 2  # A smaller group, so that memory is no more than one piece needs.
             continue
-        sums = inference.sums
-        log_score = forward_backward(lattice, length, inference.temperature, sums)
-        for token in range(first, first + length if len(decoded.confidence) else first):
-            _weigh(lattice, inference, token - first + 1, decoded, token)
-        if len(decoded.events):
-            decoded.log_scores[piece] = log_score
-            count = collect_events(lattice, sums.flows, length, first, decoded.events, event_count)
-            if count < 0:
-                return EVENTS_FULL, piece, event_count
-            event_count = count
-    return DONE, len(pieces), event_count
+        for piece in range(first, last):
+            start, token = start_column(pieces, first, piece), pieces[piece]
+            columns = lattice.columns[start : start + pieces[piece + 1] - token + 2]
+            if inference is None:  # Settled at compile time, so plain tagging compiles no more.
+                _trace_back(lattice, columns, decoded, token)
+                continue
+            sums = inference.sums
+            log_score = forward_backward(lattice, columns, inference.temperature, sums)
+            if len(decoded.confidence):
+                _weigh(lattice, columns, inference, decoded, token)
+            if len(decoded.events):
+                decoded.log_scores[piece] = log_score
+                count = collect_events(
+                    lattice, sums.flows, columns, token, decoded.events, event_count
+                )
+                if count < 0:
+                    return EVENTS_FULL, piece, event_count
+                event_count = count
+        first, room = last, min(room + room // 4, len(lattice.columns))
+    return DONE, first, event_count
+
+
+@step
+def _trace_back(lattice: Lattice, columns: Array, decoded: Decoded, first: int) -> None:
+    state = at(lattice.states, best_state(lattice, columns[-1]))
+    for place in range(len(columns) - 2, 0, -1):
+        state, token = lattice.states[state.back], np.uint64(first + place - 1)
+        decoded.tags[token], decoded.known[token] = state.tag, at(columns, place).known
 
 
 @step
 def _weigh(
-    lattice: Lattice, inference: Inference, column: int, decoded: Decoded, token: int
+    lattice: Lattice, columns: Array, inference: Inference, decoded: Decoded, first: int
 ) -> None:
-    tag = int64(decoded.tags[token])
-    own, best, most = marginals(lattice, inference.sums.posteriors, column, tag)
-    if inference.by_marginals:
-        decoded.tags[token], own = best, most
-    decoded.confidence[token] = min(own, _SUREST)
+    for token, column in enumerate(columns[1:-1], first):
+        tag = int64(decoded.tags[token])
+        own, best, most = marginals(lattice, inference.sums.posteriors, column, tag)
+        if inference.by_marginals:
+            decoded.tags[token], own = best, most
+        decoded.confidence[token], decoded.known[token] = min(own, _SUREST), column.known

@@ -78,7 +78,7 @@ def _guessed(words: list[str], lexicon: dict[str, list[str]], seed: int) -> Arra
     model = estimate(Counts.from_sentences([entries]), Settings(seed=seed), word_contexts=False)
     memo = Memo(model, listed({}), _GUESSES._replace(most=min(_GUESSES.most, len(model.tags))))
     # Each follows a word in mixed case, so that its own case counts as it would inside a sentence.
-    numbers, table, candidates = memo.look_up(identify(Batch.of([["Aa", one] for one in words])))
+    _, numbers, table, candidates = memo.look_up(identify(Batch.of([["Aa", one] for one in words])))
     counts = table["count"][numbers[1::2]].astype(np.int64)
     found = candidates[ragged.ranges(table["first"][numbers[1::2]], counts)]
     shares = np.zeros((len(words), len(model.tags)))

@@ -10,7 +10,7 @@ from tagger.model import guesser
 from tagger.model.counts import Counts, tally
 from tagger.model.features import Knowledge
 from tagger.model.guesser import Examples, Guesser
-from tagger.model.vocabulary import WordKeys, WordRows, listed, word_rows
+from tagger.model.vocabulary import WordKeys, listed, word_rows
 from tagger.parallel import ordered_map
 from tagger.text.characters import CHARACTERS, UPPER
 from tagger.text.identity import CAPITAL, CASELESS, INITIAL, SMALL
@@ -25,8 +25,7 @@ _NO_SMOOTHING = 1e-20
 
 
 class Emissions(NamedTuple):
-    vocabulary: WordRows
-    classes: WordRows
+    knowledge: Knowledge
     guesser: Guesser
     tag_scores: Array  # Turn log P(t | w) into log P(w | t), up to a constant for the word.
     guess_weight: float
@@ -37,7 +36,7 @@ def contextual(counts: Counts, spelled: Spelled, keys: WordKeys, seed: int) -> E
     word, tag, weight = counts.word_tags()
     both = np.concatenate([keys.exact[word], keys.folded[word]])
     vocabulary = word_rows(both, np.tile(tag, 2), np.tile(weight, 2))
-    knowledge = Knowledge(vocabulary, listed(counts.classes), CHARACTERS)
+    knowledge = Knowledge.of(vocabulary, listed(counts.classes))
     cased, caseless = _cased_examples(counts, spelled), _caseless_examples(keys, word, tag, weight)
     totals = counts.tag_totals()
     priors = (totals[:-1] + 0.01) / totals.sum()
@@ -49,9 +48,7 @@ def contextual(counts: Counts, spelled: Spelled, keys: WordKeys, seed: int) -> E
     fitted = zip(*ordered_map(fit, [cased, caseless]), strict=True)
     features, tags, weights = map(np.concatenate, fitted)
     rows = guesser.weight_rows(features, tags, weights, len(bias))
-    return Emissions(
-        vocabulary, knowledge.classes, Guesser(bias, rows), -np.log(priors), GUESS_WEIGHT, True
-    )
+    return Emissions(knowledge, Guesser(bias, rows), -np.log(priors), GUESS_WEIGHT, True)
 
 
 def classroom(counts: Counts, keys: WordKeys, gamma: float) -> Emissions:
@@ -61,8 +58,7 @@ def classroom(counts: Counts, keys: WordKeys, gamma: float) -> Emissions:
     # A uniform guess adds gamma. With none to add, an unknown word is as likely from any tag.
     bias = np.zeros(len(totals)) if gamma else np.log(totals / totals.sum())
     return Emissions(
-        word_rows(keys.exact[word], tag, weight),
-        listed({}),
+        Knowledge.of(word_rows(keys.exact[word], tag, weight), listed({})),
         Guesser(bias.astype(np.float32), listed({})),
         -np.log(totals / totals.sum()),
         gamma * len(totals) or _NO_SMOOTHING,

@@ -1,14 +1,15 @@
 """What the guesser notices about a word. Nothing here is particular to a language."""
 
 import unicodedata
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from tagger import hashing
 from tagger.compiled import Array, int64, kernel, step
 from tagger.hashing import SEED, Key, extend, mix
 from tagger.model.vocabulary import WordRows, exact_key, folded_key, row
-from tagger.text.characters import DIGIT, MARK, UNCASED, is_letter
+from tagger.text.characters import CHARACTERS, DIGIT, MARK, UNCASED, is_letter
 from tagger.text.identity import CASELESS
 from tagger.text.spelling import Spelled, Word, word_at
 
@@ -23,7 +24,7 @@ from tagger.text.spelling import Spelled, Word, word_at
 KIND_BITS, DETAIL_BITS = 5, 12
 _CASELESS_BIT = np.uint64(1 << (KIND_BITS + DETAIL_BITS))
 _HASH_BITS = np.uint64(2**64 - 2 * int(_CASELESS_BIT))
-_MOST_FEATURES = 64
+MOST_FEATURES = 64
 _SUFFIXES, _CASED_SUFFIXES, _PREFIXES = 6, 3, 4
 _LONGEST_ENDING, _SHORTEST_STEM, _LONGEST_HEAD = 5, 3, 12
 _LONGEST_LENGTH, _CHARACTERS, _CLASSES = 12, 6, 4
@@ -35,14 +36,20 @@ class Knowledge(NamedTuple):
 
     vocabulary: WordRows
     classes: WordRows
+    main_tags: Array  # A hash table from each key of the vocabulary to its commonest tag.
     characters: Array
+
+    @classmethod
+    def of(cls, vocabulary: WordRows, classes: WordRows) -> Self:
+        main_tags = hashing.index(vocabulary.keys, vocabulary.labels[vocabulary.offsets[:-1]])
+        return cls(vocabulary, classes, main_tags, CHARACTERS)
 
 
 def extract(
     spelled: Spelled, words: Array, cases: Array, knowledge: Knowledge
 ) -> tuple[Array, Array]:
     """The features of these spelled words in these case classes, and the offsets of each word's."""
-    features = np.empty(len(words) * _MOST_FEATURES, np.uint64)
+    features = np.empty(len(words) * MOST_FEATURES, np.uint64)
     offsets = np.zeros(len(words) + 1, np.int64)
     _extract(spelled, words.astype(np.int64), cases.astype(np.int64), knowledge, features, offsets)
     return features[: offsets[-1]], offsets
@@ -57,23 +64,38 @@ def _extract(
     features: Array,
     offsets: Array,
 ) -> None:
-    vocabulary, classes, characters = knowledge
     for number in range(len(words)):
-        word, case = word_at(spelled, words[number]), cases[number]
-        folded = folded_key(word, 0, len(word.letters))
-        count = _note(features, offsets[number], CASE, SEED, case)
-        count = _note_form(word, case, characters, features, count)
-        count = _note_affixes(word, case, characters, features, count)
-        count = _note_parts(word, vocabulary, characters, features, count)
-        start, end = row(classes, folded)
-        for position in range(start, min(end, start + _CLASSES)):
-            count = _note(features, count, WORD_CLASS, SEED, int64(classes.labels[position]))
-        if case == CASELESS:  # Caseless words have weights of their own.
-            for position in range(offsets[number], count):
-                features[position] |= _CASELESS_BIT
-        else:
-            count = _note_other_case(word, folded, case, vocabulary, features, count)
-        offsets[number + 1] = count
+        word = word_at(spelled, words[number])
+        offsets[number + 1] = note_all(word, cases[number], knowledge, features, offsets[number])
+
+
+@step
+def note_all(word: Word, case: int, knowledge: Knowledge, features: Array, first: int) -> int:
+    """Put the word's features at `first` and on, and return where they end."""
+    vocabulary, classes, main_tags, characters = knowledge
+    folded = folded_key(word, 0, len(word.letters))
+    count = _note(features, first, CASE, SEED, case)
+    count = _note_form(word, case, characters, features, count)
+    count = _note_affixes(word, case, characters, features, count)
+    count = _note_parts(word, main_tags, characters, features, count)
+    start, end = row(classes, folded)
+    for position in range(start, min(end, start + _CLASSES)):
+        count = _note(features, count, WORD_CLASS, SEED, int64(classes.labels[position]))
+    if case != CASELESS:
+        return _note_other_case(word, folded, case, vocabulary, features, count)
+    for position in range(first, count):  # Caseless words have weights of their own.
+        features[position] |= _CASELESS_BIT
+    return count
+
+
+@step
+def expect_parts(word: Word, main_tags: Array) -> None:
+    """Start fetching what `_note_parts` will look up."""
+    length = len(word.letters)
+    for end in range(max(_SHORTEST_STEM, length - _LONGEST_ENDING), length):
+        hashing.expect(main_tags, folded_key(word, 0, end))
+    for start in range(max(1, length - _LONGEST_HEAD), length - _SHORTEST_STEM + 1):
+        hashing.expect(main_tags, folded_key(word, start, length))
 
 
 @step
@@ -81,12 +103,6 @@ def _note(features: Array, count: int, kind: int, value: Key, detail: int) -> in
     description = np.uint64(kind | detail << KIND_BITS)
     features[count] = mix(description, value) & _HASH_BITS | description
     return count + 1
-
-
-@step
-def _main_tag(vocabulary: WordRows, key: Key) -> int:
-    start, end = row(vocabulary, key)
-    return int(vocabulary.labels[start]) if end > start else -1
 
 
 @step
@@ -135,13 +151,13 @@ def _note_affixes(word: Word, case: int, characters: Array, features: Array, cou
 
 @step
 def _note_parts(
-    word: Word, vocabulary: WordRows, characters: Array, features: Array, count: int
+    word: Word, main_tags: Array, characters: Array, features: Array, count: int
 ) -> int:
     """Known words inside this one: after a hyphen, before an ending, or ending a compound."""
     length = len(word.letters)
     for position in range(length - 2, 0, -1):
         if word.letters[position] == _HYPHEN:
-            tag = _main_tag(vocabulary, folded_key(word, position + 1, length))
+            tag = hashing.find(main_tags, folded_key(word, position + 1, length))
             count = _note(features, count, HAS_HYPHEN, SEED, 0)
             if tag >= 0:
                 count = _note(features, count, AFTER_HYPHEN, SEED, tag)
@@ -149,14 +165,14 @@ def _note_parts(
     uncased = length > 0 and characters[word.letters[0]].kind == UNCASED
     shortest = 1 if uncased else _SHORTEST_STEM
     for end in range(length - 1, max(shortest, length - _LONGEST_ENDING) - 1, -1):
-        tag = _main_tag(vocabulary, folded_key(word, 0, end))
+        tag = hashing.find(main_tags, folded_key(word, 0, end))
         if tag >= 0:
             count = _note(features, count, STEM, SEED, tag)
             ending = folded_key(word, end, length)
             count = _note(features, count, STEM_AND_ENDING, ending, tag)
             break
     for start in range(max(1, length - _LONGEST_HEAD), length - shortest + 1):
-        tag = _main_tag(vocabulary, folded_key(word, start, length))
+        tag = hashing.find(main_tags, folded_key(word, start, length))
         if tag >= 0:
             count = _note(features, count, HEAD, np.uint64(min(length - start, 5)), tag)
             break

@@ -18,6 +18,7 @@ from tagger.model.checks import check
 from tagger.model.contexts import Contexts
 from tagger.model.counts import Counts, Events
 from tagger.model.emissions import Emissions
+from tagger.model.features import Knowledge
 from tagger.model.guesser import Guesser
 from tagger.model.model import Model
 from tagger.model.settings import Settings
@@ -138,7 +139,7 @@ def _taken_apart(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
     }
     groups: dict[str, Events | WordRows] = {
         "events": counts.events,
-        "vocabulary": emissions.vocabulary,
+        "vocabulary": emissions.knowledge.vocabulary,
         "guesser": emissions.guesser.rows,
     }
     arrays = {
@@ -174,8 +175,7 @@ def _put_together(header: Mapping[str, Any], arrays: Mapping[str, Array]) -> Mod
         Trie.of(arrays["cells"], arrays["root_keys"], arrays["root_bases"]),
     )
     emissions = Emissions(
-        rows("vocabulary"),
-        listed(counts.classes),
+        Knowledge.of(rows("vocabulary"), listed(counts.classes)),
         Guesser(arrays["bias"], rows("guesser")),
         arrays["tag_scores"],
         float(header["guess_weight"]),

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger import hashing, ragged
-from tagger.compiled import Array, float32, kernel, prefetch, step
+from tagger.compiled import Array, float32, kernel, step
+from tagger.hints import prefetch
 from tagger.model.counts import tally
 from tagger.model.features import Knowledge, extract
 from tagger.model.vocabulary import WordRows
@@ -61,8 +62,6 @@ def predict(guesser: Guesser, numbers: Array, shares: Array) -> None:
     for tag in range(len(shares)):
         shares[tag] = guesser.bias[tag]
     for number in numbers:
-        if number == hashing.MISSING:
-            continue
         start, end = np.uint64(rows.offsets[number]), np.uint64(rows.offsets[number + 1])
         if end - start == len(shares):
             for tag in range(len(shares)):
@@ -85,8 +84,9 @@ def predict(guesser: Guesser, numbers: Array, shares: Array) -> None:
 def expect(rows: WordRows, numbers: Array) -> None:
     """Start fetching the weights that `predict` will add."""
     for number in numbers:
-        start = rows.offsets[max(number, 0)]
+        start = rows.offsets[number]
         prefetch(rows.weights, start)
+        prefetch(rows.weights, rows.offsets[number + 1] - 1)
         prefetch(rows.labels, start)
 
 
@@ -127,7 +127,7 @@ def _rows(keys: Array, numbers: Array, tags: Array, weights: Array, tag_count: i
     labels[places] = tags
     spread = np.zeros(len(labels), np.float32)
     spread[places] = weights
-    return WordRows(keys, offsets, labels.astype(np.uint16), spread, hashing.empty_table(0))
+    return WordRows(keys, offsets, labels.astype(np.uint16), spread, hashing.index(keys[:0]))
 
 
 def _blank_rows(

@@ -12,6 +12,7 @@ import numpy as np
 
 from tagger import hashing, ragged
 from tagger.compiled import Array, Record, kernel, step
+from tagger.hints import choose
 
 CELL = np.dtype([("base", np.uint32), ("tag", np.uint16), ("score", np.int16)])
 UNITS_PER_NAT = 256
@@ -28,9 +29,7 @@ class Trie(NamedTuple):
 
     @staticmethod
     def of(cells: Array, root_keys: Array, root_bases: Array) -> "Trie":
-        roots = hashing.index(root_keys)
-        roots["value"] = np.append(root_bases, hashing.MISSING)[roots["value"]]
-        return Trie(cells, root_keys, root_bases, roots)
+        return Trie(cells, root_keys, root_bases, hashing.index(root_keys, root_bases))
 
     def bases(self, keys: Array) -> Array:
         """The base of the root with each key, or 0."""
@@ -40,7 +39,7 @@ class Trie(NamedTuple):
 @step
 def child(cells: Array, base: Any, tag: Any) -> Record:
     cell = np.uint64(base) + np.uint64(tag)
-    return cells[cell * np.uint64(cells[cell]["tag"] == tag)]
+    return cells[choose(cells[cell]["tag"] == tag, cell, np.uint64(0))]
 
 
 def to_units(nats: Array) -> Array:

@@ -56,14 +56,21 @@ def _rough_key(letters: Array, word: Word, characters: Array) -> Key:
     return mix(kind, key_of(word.lowered, max(0, length - 2) if kind == LOWER else length, length))
 
 
+@step
+def keys_of(word: Word, characters: Array) -> WordKeys:
+    return WordKeys(
+        exact_key(word),
+        folded_key(word, 0, len(word.letters)),
+        _rough_key(word.letters, word, characters),
+        _rough_key(word.lowered, word, characters),
+    )
+
+
 @kernel
 def _fill_keys(spelled: Spelled, characters: Array, keys: WordKeys) -> None:
     for number in range(len(keys.exact)):
-        word = word_at(spelled, number)
-        keys.exact[number] = exact_key(word)
-        keys.folded[number] = folded_key(word, 0, len(word.letters))
-        keys.rough[number] = _rough_key(word.letters, word, characters)
-        keys.rough_folded[number] = _rough_key(word.lowered, word, characters)
+        for kind, key in enumerate(keys_of(word_at(spelled, number), characters)):
+            keys[kind][number] = key
 
 
 def word_keys(spelled: Spelled) -> WordKeys:

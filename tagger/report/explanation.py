@@ -9,13 +9,12 @@ from tagger import hashing, limits
 from tagger.compiled import Array, Record
 from tagger.errors import TaggerError
 from tagger.lattice.decoder import Decoder, Workspace
-from tagger.lattice.memo import Found
+from tagger.lattice.layout import Words
 from tagger.lattice.ranking import Path, ranked_states
 from tagger.model import features
 from tagger.model.model import Model
 from tagger.model.trie import UNITS_PER_NAT, child
 from tagger.text.batch import Batch
-from tagger.text.characters import CHARACTERS
 from tagger.text.identity import Tokens, identify
 from tagger.text.spelling import spell
 
@@ -74,7 +73,8 @@ def explain(decoder: Decoder, batch: Batch) -> Explanation:
     with decoder.workspace() as space:
         tokens = identify(batch)
         found = decoder.memo.look_up(tokens)
-        known = decoder.inspect(space, batch, sums=True).known
+        known = found.entries["known"][found.numbers]
+        decoder.inspect(space, found, sums=True)
         ranked = list(islice(ranked_states(space.lattice, length), 2))
         trellis = _Trellis(decoder.model, space, tokens, found, [states for states, _ in ranked])
         columns = []
@@ -92,7 +92,7 @@ def explain(decoder: Decoder, batch: Batch) -> Explanation:
 
 class _Trellis:
     def __init__(
-        self, model: Model, space: Workspace, tokens: Tokens, found: Found, paths: list[list[int]]
+        self, model: Model, space: Workspace, tokens: Tokens, found: Words, paths: list[list[int]]
     ) -> None:
         self._model, self._space, self._tokens, self._paths = model, space, tokens, paths
         contexts = found.entries["context"][[0, *found.numbers]]
@@ -102,7 +102,7 @@ class _Trellis:
     def candidates(self, place: int) -> list[Candidate]:
         """The two paths' tags, then the likeliest others."""
         lattice = self._space.lattice
-        numbers = np.arange(lattice.starts[place + 1], lattice.starts[place + 2])
+        numbers = np.arange(lattice.columns["begin"][place + 1], lattice.columns["end"][place + 1])
         states = lattice.states[numbers]
         posteriors = np.bincount(states["tag"], self._space.sums.posteriors[numbers])
         chosen: dict[int, tuple[int, int, int]] = {}
@@ -148,9 +148,10 @@ class _Trellis:
 
     def reasons(self, place: int, word: str, candidates: list[Candidate]) -> list[Reason]:
         emissions, tags, which = self._model.emissions, self._model.tags, np.array([place])
-        knowledge = features.Knowledge(emissions.vocabulary, emissions.classes, CHARACTERS)
         spelled = spell(self._tokens, which)
-        keys, _ = features.extract(spelled, np.zeros(1), self._tokens.cases[which], knowledge)
+        keys, _ = features.extract(
+            spelled, np.zeros(1), self._tokens.cases[which], emissions.knowledge
+        )
         rows, signs = emissions.guesser.rows, np.zeros(len(tags))
         for sign, candidate in zip((1, -1), candidates, strict=False):
             signs[tags.index(candidate.tag)] = sign

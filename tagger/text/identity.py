@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.compiled import Array, kernel, step
-from tagger.hashing import Key, key_of, mix, mixed
+from tagger.hashing import Key, key_of, key_of_token, mix, mixed
+from tagger.hints import at, choose
 from tagger.text.batch import Batch, Spans
 from tagger.text.characters import CHARACTERS, LOWER, UPPER, codes_of
 
@@ -17,6 +18,7 @@ SMALL, CAPITAL, INITIAL, CASELESS = range(4)
 ALIASES_END = np.uint64(0x10000)
 _OPEN, _CLOSE, _STRAIGHT = np.uint64(ord("“")), np.uint64(ord("”")), np.uint64(ord('"'))
 _OPEN_SINGLE, _APOSTROPHE = np.uint64(ord("`")), np.uint64(ord("'"))
+_COMMA, _STOP = ord(","), ord(".")
 _PAUSES = tuple(map(ord, ",.!?"))
 _SPELLINGS = {
     "“": ["“", "„", "``", "‘‘"],
@@ -68,15 +70,14 @@ def _identify(tokens: Tokens, characters: Array) -> None:
         first, last = tokens.pieces[piece], tokens.pieces[piece + 1]
         has_aliases = False
         for token in range(first, last):
-            key = key_of(codes, starts[token], ends[token])
-            kind = characters[codes[starts[token]]].kind
-            if kind > UPPER:
+            start, end = at(starts, token), at(ends, token)
+            key, code = key_of_token(codes, start, end), at(codes, start)
+            kind = characters[code].kind
+            if (kind > UPPER) & (code != _COMMA) & (code != _STOP):  # The last two save time.
                 key = _alias(key)
                 has_aliases |= key < ALIASES_END
             tokens.keys[token] = key
-            tokens.cases[token] = (
-                CAPITAL if kind == UPPER and ends[token] > starts[token] else SMALL
-            )
+            tokens.cases[token] = choose((kind == UPPER) & (end > start), CAPITAL, SMALL)
         if tokens.cases[first] == CAPITAL:
             tokens.cases[first] = INITIAL
         if not _has_both_cases(tokens, first, last, characters):

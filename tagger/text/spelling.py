@@ -31,16 +31,16 @@ def word_at(spelled: Spelled, number: int) -> Word:
     return Word(spelled.letters[start:end], spelled.lowered[start:end])
 
 
-@kernel
-def _spell(words: Spans, keys: Array, characters: Array, spelled: Spelled) -> None:
-    end = 0
-    for number in range(len(keys)):
-        if keys[number] < ALIASES_END:
-            spelled.letters[end] = spelled.lowered[end] = keys[number]
+@step
+def spell_into(tokens: Tokens, which: Array, characters: Array, spelled: Spelled) -> None:
+    words, end = tokens.words, 0
+    for number, token in enumerate(which):
+        if tokens.keys[token] < ALIASES_END:
+            spelled.letters[end] = spelled.lowered[end] = tokens.keys[token]
             end += 1
         else:
-            for position in range(words.starts[number], words.ends[number]):
-                character = characters[words.codes[position]]
+            for code in words.codes[words.starts[token] : words.ends[token]]:
+                character = characters[code]
                 for place in range(character.length):
                     spelled.letters[end] = character.spelling[place]
                     spelled.lowered[end] = characters[character.spelling[place]].lower
@@ -48,12 +48,17 @@ def _spell(words: Spans, keys: Array, characters: Array, spelled: Spelled) -> No
         spelled.offsets[number + 1] = end
 
 
+@kernel
+def _spell(tokens: Tokens, which: Array, characters: Array, spelled: Spelled) -> None:
+    spell_into(tokens, which, characters, spelled)
+
+
 def spell(tokens: Tokens, which: Array) -> Spelled:
     words = tokens.words.take(which)
     room = LONGEST_SPELLING * int((words.ends - words.starts).sum())
     letters, lowered = np.empty((2, room), np.uint32)
     offsets = np.zeros(len(which) + 1, np.int64)
-    _spell(words, tokens.keys[which], CHARACTERS, Spelled(letters, lowered, offsets))
+    _spell(tokens, which.astype(np.int32), CHARACTERS, Spelled(letters, lowered, offsets))
     return Spelled(letters[: offsets[-1]], lowered[: offsets[-1]], offsets)
 
 

@@ -16,7 +16,6 @@ from tagger.lattice.ranking import best_paths
 from tagger.model import contexts
 from tagger.model.trie import UNITS_PER_NAT
 from tagger.text.batch import Batch
-from tagger.text.identity import identify
 
 NO_PRUNING = Pruning(ratio=0.0, most=99, beam=math.inf)
 WORDS = ["a", "b", "c", "D", "ee", "Ff", "gg"]
@@ -34,7 +33,7 @@ def random_case(seed):
 def table_scores(decoder, words):
     """Every path's score, by walking the model's tries in the plainest way."""
     model, end = decoder.model, len(decoder.model.tags)
-    trie, found = model.contexts.trie, decoder.memo.look_up(identify(Batch.of([words])))
+    trie, found = model.contexts.trie, decoder.look_up(Batch.of([words]))
     roots = dict(zip(trie.root_keys.tolist(), trie.root_bases.tolist(), strict=True))
     entries = found.entries[[0, *found.numbers, 0]]
     keys = entries["context"]
@@ -74,9 +73,9 @@ def test_viterbi_ranking_and_posteriors_equal_brute_force(seed, order):
     corpus, words = random_case(seed)
     model = Tagger.train(corpus, order=order).model
     decoder, batch = Decoder(model, pruning=NO_PRUNING), Batch.of([words])
-    scores = table_scores(decoder, words)
+    scores, found = table_scores(decoder, words), decoder.look_up(batch)
 
-    tags = decoder.decode(batch).tags
+    tags = decoder.decode(found).tags
     assert scores[tuple(tags)] == max(scores.values())
     ranked = best_paths(decoder, batch, 7)[0]
     assert [path.score for path in ranked] == sorted(scores.values(), reverse=True)[:7]
@@ -87,10 +86,10 @@ def test_viterbi_ranking_and_posteriors_equal_brute_force(seed, order):
         posteriors[range(len(words)), path] += math.exp(score / model.temperature)
     total = posteriors[0].sum()
     posteriors /= total
-    weighed = decoder.weigh(batch, None, tags).confidence
+    weighed = decoder.weigh(found, tags).confidence
     assert np.allclose(weighed, posteriors[range(len(words)), tags], atol=2e-4)
-    assert np.allclose(decoder.weigh(batch, None, None).confidence, posteriors.max(1), atol=2e-4)
-    expected = decoder.expect(batch, None, model.temperature)
+    assert np.allclose(decoder.weigh(found, None).confidence, posteriors.max(1), atol=2e-4)
+    expected = decoder.expect(found, model.temperature)
     assert expected.log_scores[0] == pytest.approx(math.log(total), abs=1e-4)
     first = expected.events[expected.events["token"] == 0]
     assert np.allclose(np.bincount(first["tag"], first["weight"], 3), posteriors[0], atol=0.01)
@@ -149,8 +148,8 @@ def test_many_unknown_words_and_tags_keep_the_lattice_small():
     ]
     decoder = Tagger.train(corpus).decoder
     with decoder.workspace() as space:
-        decoder.inspect(space, Batch.of([[f"new{n}" for n in range(50)]]))
-        assert space.lattice.states[space.lattice.starts[52] - 1]["edges_end"] <= 51 * 8**3
+        decoder.inspect(space, decoder.look_up(Batch.of([[f"new{n}" for n in range(50)]])))
+        assert space.lattice.states[space.lattice.columns["end"][51] - 1]["edges_end"] <= 51 * 8**3
 
 
 def test_the_memo_starts_afresh_without_changing_a_tag(english):

@@ -1,0 +1,200 @@
+"""Works out the entries of new words.
+
+Each look-up leads to the next, and most wait for memory. So words go through in stages, a few at
+a time, and each stage starts fetching what the next will read.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from tagger import hashing
+from tagger.compiled import Array, int64, kernel, step
+from tagger.hashing import MISSING, find, mix
+from tagger.hints import prefetch
+from tagger.lattice.candidates import (
+    FREE,
+    Pruning,
+    add_counts,
+    attach_contexts,
+    keep_likeliest,
+    restrict,
+)
+from tagger.lattice.layout import Words
+from tagger.model import guesser
+from tagger.model.contexts import AFTER, BEFORE, BOUNDARY, HISTORY
+from tagger.model.emissions import Emissions
+from tagger.model.features import MOST_FEATURES, expect_parts, note_all
+from tagger.model.trie import Trie, child
+from tagger.model.vocabulary import WordRows, keys_of
+from tagger.text.characters import LONGEST_SPELLING
+from tagger.text.identity import CASELESS, INITIAL, Tokens
+from tagger.text.spelling import Spelled, spell_into, word_at
+
+_WORDS_AT_ONCE = 16
+_NONE = np.empty(0, np.int32)
+_DRAFT = np.dtype(
+    [(name, np.uint64) for name in ("exact", "folded", "context")]  # Keys.
+    + [(name, np.int32) for name in ("counts", "listed")]  # Rows, or MISSING.
+    + [(name, np.uint32) for name in ("before", "after", "history")]  # Roots.
+    + [(name, np.uint32) for name in ("features_end", "rows_end")]
+    + [("known", np.bool_)],
+    align=True,
+)
+
+
+class Sources(NamedTuple):
+    emissions: Emissions
+    trie: Trie
+    lexicon: WordRows
+    pruning: Pruning
+
+
+class _Desk(NamedTuple):
+    """Room for the words under way."""
+
+    spelled: Spelled
+    drafts: Array
+    features: Array
+    rows: Array  # The guesser's, for those features that it knows.
+    shares: Array
+
+    @classmethod
+    def empty(cls, longest_word: int, tags: int) -> Self:
+        letters, lowered = np.empty(
+            (2, _WORDS_AT_ONCE * LONGEST_SPELLING * longest_word), np.uint32
+        )
+        return cls(
+            Spelled(letters, lowered, np.zeros(_WORDS_AT_ONCE + 1, np.int64)),
+            np.empty(_WORDS_AT_ONCE, _DRAFT),
+            np.empty(_WORDS_AT_ONCE * MOST_FEATURES, np.uint64),
+            np.empty(_WORDS_AT_ONCE * MOST_FEATURES, np.int32),
+            np.empty(tags, np.float32),
+        )
+
+
+def fill_boundary(trie: Trie, tag: int, entries: Array, candidates: Array) -> None:
+    before, after, history = (
+        child(trie.cells, base, tag)
+        for base in trie.bases(hashing.mixed(np.array([BEFORE, AFTER, HISTORY]), BOUNDARY))
+    )
+    entries[0] = (BOUNDARY, 0, 1, True)
+    candidates[0] = (
+        tag,
+        after["score"],
+        before["score"],
+        before["base"],
+        after["base"],
+        history["base"],
+    )
+
+
+def fill_entries(
+    sources: Sources, tokens: Tokens, new: Array, given: Array | None, words: Words, used: int
+) -> int:
+    """Fill the entries of the `new` tokens, with candidates from `used` on. Returns their end."""
+    lengths = tokens.words.ends[new] - tokens.words.starts[new]
+    desk = _Desk.empty(max(lengths.max(), 1), len(sources.emissions.tag_scores))
+    return _fill(sources, tokens, new, _NONE if given is None else given, desk, words, used)
+
+
+@kernel
+def _fill(
+    sources: Sources, tokens: Tokens, new: Array, given: Array, desk: _Desk, words: Words, used: int
+) -> int:
+    for first in range(0, len(new), _WORDS_AT_ONCE):
+        which = new[first : first + _WORDS_AT_ONCE]
+        _expect(tokens, words, new[first + _WORDS_AT_ONCE :])
+        spell_into(tokens, which, sources.emissions.knowledge.characters, desk.spelled)
+        _hash(sources, tokens.cases, which, desk)
+        _look_up(sources, tokens.cases, which, desk)
+        _find_rows(sources, len(which), desk)
+        used = _choose(sources, given, which, desk, words, used)
+    return used
+
+
+@step
+def _expect(tokens: Tokens, words: Words, coming: Array) -> None:
+    for token in coming[:_WORDS_AT_ONCE]:
+        prefetch(tokens.words.codes, tokens.words.starts[token])
+    for token in coming[_WORDS_AT_ONCE : 2 * _WORDS_AT_ONCE]:
+        prefetch(tokens.words.starts, token)
+        prefetch(tokens.words.ends, token)
+        prefetch(tokens.keys, token)
+        prefetch(words.numbers, token)
+
+
+@step
+def _hash(sources: Sources, cases: Array, which: Array, desk: _Desk) -> None:
+    knowledge = sources.emissions.knowledge
+    for number, token in enumerate(which):
+        word, draft = word_at(desk.spelled, number), desk.drafts[number]
+        keys = keys_of(word, knowledge.characters)
+        draft.exact, draft.folded = keys.exact, keys.folded
+        draft.context = keys.rough_folded if cases[token] == CASELESS else keys.rough
+        hashing.expect(knowledge.vocabulary.lookup, keys.exact)
+        hashing.expect(knowledge.vocabulary.lookup, keys.folded)
+        hashing.expect(sources.trie.roots, mix(AFTER, keys.folded))
+        expect_parts(word, knowledge.main_tags)
+
+
+@step
+def _look_up(sources: Sources, cases: Array, which: Array, desk: _Desk) -> None:
+    """Find each word's counts and its key as a context, and note its features."""
+    emissions, knowledge = sources.emissions, sources.emissions.knowledge
+    vocabulary, end = knowledge.vocabulary, int64(0)
+    for number, token in enumerate(which):
+        draft, case = desk.drafts[number], int64(cases[token])
+        draft.counts = own = find(vocabulary.lookup, draft.exact)
+        draft.known = own != MISSING
+        # A new word that opens a sentence may be known in lower case.
+        if emissions.folds_case and (case == CASELESS or (case == INITIAL and not draft.known)):
+            draft.counts = find(vocabulary.lookup, draft.folded)
+        draft.listed = find(sources.lexicon.lookup, draft.exact)
+        if draft.listed == MISSING and case >= INITIAL:  # Its case says nothing.
+            draft.listed = find(sources.lexicon.lookup, draft.folded)
+        if find(sources.trie.roots, mix(AFTER, draft.folded)) > 0:
+            draft.context = draft.folded
+
+        start = end
+        if own == MISSING or vocabulary.weights[vocabulary.offsets[own]] < sources.pruning.settled:
+            end = note_all(word_at(desk.spelled, number), case, knowledge, desk.features, start)
+        draft.features_end = end
+        for feature in desk.features[start:end]:
+            hashing.expect(emissions.guesser.rows.lookup, feature)
+
+
+@step
+def _find_rows(sources: Sources, words: int, desk: _Desk) -> None:
+    """Find the roots of each word's tries, and the guesser's rows for its features."""
+    rows, roots = sources.emissions.guesser.rows, sources.trie.roots
+    start = count = 0
+    for number in range(words):
+        draft, context = desk.drafts[number], desk.drafts[number].context
+        draft.before = max(find(roots, mix(BEFORE, context)), 0)
+        draft.after = max(find(roots, mix(AFTER, context)), 0)
+        draft.history = max(find(roots, mix(HISTORY, context)), 0)
+        for feature in desk.features[start : draft.features_end]:
+            desk.rows[count] = row = find(rows.lookup, feature)
+            prefetch(rows.offsets, row)
+            count += row != MISSING
+        start, draft.rows_end = draft.features_end, count
+    guesser.expect(rows, desk.rows[:count])
+
+
+@step
+def _choose(
+    sources: Sources, given: Array, which: Array, desk: _Desk, words: Words, used: int
+) -> int:
+    emissions, shares, start = sources.emissions, desk.shares, 0
+    for number, token in enumerate(which):
+        draft, entry = desk.drafts[number], words.entries[words.numbers[token]]
+        guesser.predict(emissions.guesser, desk.rows[start : draft.rows_end], shares)
+        start = draft.rows_end
+        add_counts(emissions.knowledge.vocabulary, draft.counts, emissions.guess_weight, shares)
+        restrict(sources.lexicon, draft.listed, given[token] if len(given) else FREE, shares)
+        entry.context, entry.known, entry.first = draft.context, draft.known, used
+        keep_likeliest(sources.pruning, emissions.tag_scores, shares, entry, words.candidates)
+        attach_contexts(sources.trie.cells, draft, words.candidates[used : used + entry.count])
+        used += entry.count
+    return used

@@ -1,0 +1,128 @@
+"""The lattice of a group of pieces, as it lies in memory.
+
+Each piece has a column for its start, one for each token and one for its end. A column's states
+lie together, and so do the edges into a state.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from tagger import hashing, limits
+from tagger.compiled import Array, step
+from tagger.hints import at, prefetch
+
+COLUMN = np.dtype(
+    [
+        ("key", np.uint64),  # Of its word together with the one before.
+        ("first", np.uint32),  # Its candidates. A start has none, since no edge leads to it.
+        ("count", np.uint32),
+        ("begin", np.uint32),  # Its states.
+        ("end", np.uint32),
+        ("known", np.bool_),
+    ],
+    align=True,
+)
+STATE = np.dtype(
+    [
+        ("delta", np.int32),  # The score of the best path to here, in the trie's units.
+        ("back", np.uint32),  # That path's previous state.
+        ("edges_end", np.uint32),  # Its edges follow those of the state before it in the array.
+        ("tag", np.uint16),
+        ("tag1", np.uint16),
+        # What the edges that leave it share: a score that includes `delta`, and three trie nodes.
+        ("onward", np.int32),
+        ("trigram", np.uint32),
+        ("history", np.uint32),
+        ("after", np.uint32),
+    ]
+)
+EDGE = np.dtype([("source", np.uint32), ("score", np.int32)])
+# A piece that is about to step into a column.
+LANE = np.dtype(
+    [
+        ("column", np.uint32),
+        ("begin", np.uint32),  # The states that it steps from,
+        ("sources", np.uint32),  # and how many they are.
+        ("first", np.uint32),  # The column's candidates,
+        ("count", np.uint32),
+        ("pair", np.uint32),  # and the root of its pair of words.
+        ("best", np.int32),  # The highest delta of its trials.
+        ("end", np.uint32),  # Of the states that they lead to.
+    ]
+)
+# An edge that has yet to pass the beam.
+TRIAL = np.dtype(
+    [
+        ("lane", np.uint16),
+        ("tag1", np.uint16),
+        ("source", np.uint32),
+        ("candidate", np.uint32),
+        ("pair", np.uint32),  # A node of the pair's trie, on the way down.
+        ("delta", np.int32),
+    ]
+)
+_LOOK_AHEAD = 16
+
+
+class Lattice(NamedTuple):
+    columns: Array
+    states: Array
+    edges: Array
+    # For the step under way.
+    lanes: Array
+    trials: Array
+    kept: Array
+
+    @classmethod
+    def empty(cls, edges: int) -> Self:
+        columns = limits.PIECE_TOKENS + 3  # The longest piece fits.
+        return cls(
+            np.empty(columns, COLUMN),
+            np.empty(edges + columns, STATE),
+            np.empty(edges, EDGE),
+            np.empty(columns, LANE),
+            np.empty(edges, TRIAL),
+            np.empty(edges, np.uint32),
+        )
+
+
+class Words(NamedTuple):
+    """A batch, as the memo knows it."""
+
+    pieces: Array
+    numbers: Array  # Of each token's entry.
+    entries: Array
+    candidates: Array
+
+
+@step
+def start_column(pieces: Array, first: int, piece: int) -> int:
+    """In the group that begins with the piece `first`."""
+    return int(pieces[piece] - pieces[first] + 2 * (piece - first))
+
+
+@step
+def lay_out(words: Words, first: int, last: int, roots: Array, columns: Array) -> int:
+    """Fill the columns of these pieces, and return how many they are."""
+    pieces, numbers, entries, candidates = words
+    width = 0
+    for piece in range(first, last):
+        start = columns[width]
+        start.key = start.first = start.count = 0
+        previous, end = entries[0].context, pieces[piece + 1]
+        for token in range(pieces[piece], end + 1):
+            prefetch(entries, at(numbers, min(token + _LOOK_AHEAD, len(numbers) - 1)))
+            width += 1
+            entry, column = (
+                at(entries, at(numbers, token) if token < end else 0),
+                at(columns, width),
+            )
+            column.first, column.count, column.known = entry.first, entry.count, entry.known
+            column.key, previous = hashing.mix(previous, entry.context), entry.context
+            hashing.expect(roots, column.key)
+            prefetch(candidates, entry.first)
+            prefetch(candidates, entry.first + entry.count)
+        width += 1
+    columns[width].count = 0  # The last piece also stops at a start.
+    return width
