@@ -254,23 +254,15 @@ class Tagger:
         return names
 
     def decode(self, batch: Batch, given: Array | None, decoder: str, confidence: bool) -> Decoded:
-        return self._look_up(batch, given, decoder, confidence)()
-
-    def _look_up(
-        self, batch: Batch, given: Array | None, decoder: str, confidence: bool
-    ) -> Callable[[], Decoded]:
-        """Find the words' candidates, and return the search that remains to be done."""
         if decoder not in DECODERS:
             raise TaggerError(f"decoder must be one of {', '.join(DECODERS)}")
-        tokens = identify(batch)
-        if decoder == "posterior":
-            broad = self._broad_decoder
-            return partial(broad.weigh, broad.memo.look_up(tokens, given), None)
-        best = partial(self.decoder.decode, self.decoder.memo.look_up(tokens, given))
-        if not confidence:
-            return best
-        words = self._broad_decoder.memo.look_up(tokens, given)
-        return lambda: self._broad_decoder.weigh(words, best().tags)
+        tokens, tags = identify(batch), None
+        if decoder == "viterbi":
+            best = self.decoder.decode(self.decoder.memo.look_up(tokens, given))
+            if not confidence:
+                return best
+            tags = best.tags
+        return self._broad_decoder.weigh(self._broad_decoder.memo.look_up(tokens, given), tags)
 
     def _map(
         self,
@@ -282,21 +274,19 @@ class Tagger:
     ) -> list[list[Result]]:
         constraints = None if given is None else iter(given)
 
-        def look_up(chunk: list[Words]) -> Callable[[], tuple[list[Words], Array, Decoded]]:
+        def task(chunk: list[Words]) -> Callable[[], tuple[list[Words], Array, Decoded]]:
             batch, numbers = Batch.of(chunk), None
             if constraints is not None:
                 tags = list(islice(constraints, len(chunk)))
                 if list(map(len, tags)) != list(map(len, chunk)):
                     raise TaggerError("given must have a tag or None for every token")
                 numbers = self.decoder.numbers(list(chain(*tags)), batch.words)
-            search, offsets = self._look_up(batch, numbers, decoder, confidence), batch.offsets
-            return lambda: (chunk, offsets, search())
+            return lambda: (chunk, batch.offsets, self.decode(batch, numbers, decoder, confidence))
 
-        # Other threads only search. All that takes the GIL or the memo's lock stays in this one,
-        # where nothing has to wait for either.
-        searches, results = map(look_up, _chunks(sentences)), []
+        # Work on Python's lists stays in this thread, so that others seldom need the GIL.
+        tasks, results = map(task, _chunks(sentences)), []
         with collector_paused():
-            for chunk, offsets, decoded in ordered_map(call, searches, self.jobs):
+            for chunk, offsets, decoded in ordered_map(call, tasks, self.jobs):
                 results += ragged.rows(per_token(chain.from_iterable(chunk), decoded), offsets)
         return results
 

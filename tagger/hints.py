@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -19,7 +20,7 @@ def at(array: Array, position: Any) -> Any:
 
 def choose(condition: Any, first: Any, second: Any) -> Any:
     """The condition follows no pattern, so a branch on it would often be mispredicted."""
-    return first if condition else second
+    return np.where(condition, first, second)
 
 
 def prefetch(array: Array, position: Any) -> None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagger import hashing
 from tagger.compiled import Array
 from tagger.errors import TaggerError, quoted
 from tagger.lattice.candidates import FREE, Pruning
@@ -15,10 +14,8 @@ from tagger.lattice.memo import Memo
 from tagger.lattice.posteriors import EVENT, Sums
 from tagger.lattice.viterbi import Transitions
 from tagger.lattice.walk import DONE, LATTICE_FULL, Decoded, Inference, walk
-from tagger.model.contexts import BOUNDARY, TRIGRAM
 from tagger.model.counts import Lexicon, spelled_lexicon
 from tagger.model.model import Model
-from tagger.model.trie import UNITS_PER_NAT
 from tagger.model.vocabulary import listed
 from tagger.text.batch import Batch, Spans
 from tagger.text.identity import identify, in_each_case
@@ -66,15 +63,7 @@ class Decoder:
                 raise UnknownTagError(word, lacking[0])
         rows = listed({word: [self._numbers[tag] for tag in allowed[word]] for word in allowed})
         self.memo = Memo(model, rows, pruning._replace(most=min(pruning.most, len(model.tags))))
-        trie = model.contexts.trie
-        self._transitions = Transitions(
-            model.contexts.bigrams,
-            trie.cells,
-            trie.roots,
-            int(trie.bases(hashing.mixed(TRIGRAM, BOUNDARY))[0]),
-            model.settings.order,
-            int(min(pruning.beam * UNITS_PER_NAT, 2**40)),
-        )
+        self._transitions = Transitions.of(model.contexts, model.settings.order, pruning.beam)
         self._idle: list[Workspace] = []
 
     def prepare(self) -> None:

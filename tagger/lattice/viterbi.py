@@ -6,7 +6,7 @@ group therefore advance side by side, each in a lane, one word at a time. Every 
 step is one long loop without a branch: connect, score, prune, merge.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,8 +14,10 @@ from tagger import hashing
 from tagger.compiled import Array, Record, int64, step
 from tagger.hints import at, choose, prefetch
 from tagger.lattice.layout import Lattice
-from tagger.model.trie import child
+from tagger.model.contexts import BOUNDARY, TRIGRAM, Contexts
+from tagger.model.trie import UNITS_PER_NAT, child
 
+DENSE_TAGS = 64
 _WORST = -(2**31)
 
 
@@ -24,8 +26,22 @@ class Transitions(NamedTuple):
     cells: Array
     roots: Array
     trigrams: int  # The base of their root.
+    # For a small tagset, bigrams and trigrams summed in one flat table by (t2, t1, t). Else empty.
+    dense: Array
     order: int
     beam: int  # In the trie's units.
+
+    @classmethod
+    def of(cls, contexts: Contexts, order: int, beam: float) -> Self:
+        bigrams, trie = contexts
+        root = int(trie.bases(hashing.mixed(TRIGRAM, BOUNDARY))[0])
+        tags = np.arange(len(bigrams) if len(bigrams) <= DENSE_TAGS else 0)
+        tag2, tag1, tag = np.ix_(tags, tags, tags)
+        history = child(trie.cells, child(trie.cells, root, tag1)["base"], tag2)
+        trigram = child(trie.cells, history["base"], tag)
+        dense = bigrams[tag1, tag].astype(np.int32) + history["score"] + trigram["score"]
+        units = int(min(beam * UNITS_PER_NAT, 2**40))
+        return cls(bigrams, trie.cells, trie.roots, root, dense.ravel(), order, units)
 
 
 @step
@@ -111,10 +127,13 @@ def _score(model: Transitions, candidates: Array, lattice: Lattice, trials: int)
     for trial in lattice.trials[:trials]:
         source, candidate = lattice.states[trial.source], candidates[trial.candidate]
         tag1, tag = source.tag, candidate.tag
+        if len(model.dense):
+            transition = model.dense[source.trigram + tag]
+        else:
+            transition = model.bigrams[tag1, tag] + child(cells, source.trigram, tag).score
         trial.delta = (
             source.onward
-            + model.bigrams[tag1, tag]
-            + child(cells, source.trigram, tag).score
+            + transition
             + child(cells, source.after, tag).score
             + child(cells, source.history, tag).score
             + candidate.score
@@ -169,8 +188,11 @@ def _merge(model: Transitions, candidates: Array, lattice: Lattice, kept: int, e
 def _settle(model: Transitions, state: Record, candidate: Record, tag1: int) -> None:
     """Note a state's tags, and what all the edges that leave it have in common."""
     cells, tag = model.cells, candidate.tag
-    trigram = child(cells, child(cells, model.trigrams, tag).base, tag1)
     history = child(cells, candidate.history, tag1)
-    state.tag, state.tag1 = tag, tag1
-    state.trigram, state.history, state.after = trigram.base, history.base, candidate.after
-    state.onward = state.delta + candidate.after_score + trigram.score + history.score
+    state.tag, state.tag1, state.history, state.after = tag, tag1, history.base, candidate.after
+    state.onward = state.delta + candidate.after_score + history.score
+    if len(model.dense):
+        state.trigram = (tag1 * len(model.bigrams) + tag) * len(model.bigrams)
+    else:
+        trigram = child(cells, child(cells, model.trigrams, tag).base, tag1)
+        state.trigram, state.onward = trigram.base, state.onward + trigram.score
