@@ -91,8 +91,12 @@ def _put(table: Array, key: Key, value: int) -> None:
     bucket.wanted += 1
 
 
-@kernel
-def _enter(table: Array, size: int, keys: Array, numbers: Array, firsts: Array) -> int:
+@step
+def enter(table: Array, size: int, keys: Array, numbers: Array, firsts: Array) -> int:
+    """Number `keys`, new ones from `size` up, noting where each new one first occurs.
+
+    Returns how many were new, or -1, with the table spoilt, if `firsts` has no room for them.
+    """
     added = 0
     for position in range(len(keys)):
         expect(table, at(keys, min(position + _LOOK_AHEAD, len(keys) - 1)))
@@ -104,6 +108,11 @@ def _enter(table: Array, size: int, keys: Array, numbers: Array, firsts: Array) 
             numbers[position], firsts[added] = size + added, position
             added += 1
     return added
+
+
+@kernel
+def enter_all(table: Array, size: int, keys: Array, numbers: Array, firsts: Array) -> int:
+    return enter(table, size, keys, numbers, firsts)
 
 
 @kernel
@@ -119,45 +128,33 @@ def find_all(table: Array, keys: Array) -> Array:
     return values
 
 
-class Numbering:
-    """Gives keys the numbers from `size` up to `limit`, in order of first appearance."""
-
-    def __init__(self, limit: int, size: int = 0) -> None:
-        self.limit, self.size = limit, size
-        memory = np.zeros((2 * limit // _SLOTS + 2) * _BUCKET.itemsize, np.uint8)
-        aligned = -memory.ctypes.data % _BUCKET.itemsize
-        self.table = memory[aligned : aligned - _BUCKET.itemsize].view(_BUCKET)
-
-    def enter(self, keys: Array) -> tuple[Array, Array]:
-        """Each key's number, and where each new one first appears.
-
-        Raises OverflowError if the numbers run out, after which it is of no more use.
-        """
-        numbers = np.empty(len(keys), np.int32)
-        firsts = np.empty(min(len(keys), self.limit - self.size), np.int32)
-        added = _enter(self.table, self.size, keys, numbers, firsts)
-        if added < 0:
-            raise OverflowError
-        self.size += added
-        return numbers, firsts[:added]
+def empty_table(capacity: int) -> Array:
+    memory = np.zeros((2 * capacity // _SLOTS + 2) * _BUCKET.itemsize, np.uint8)
+    aligned = -memory.ctypes.data % _BUCKET.itemsize
+    return memory[aligned : aligned - _BUCKET.itemsize].view(_BUCKET)
 
 
 def number(keys: Array) -> tuple[Array, Array]:
     """Each key's number, in order of first appearance, and where each number first appears."""
     keys = np.ascontiguousarray(keys, np.uint64)
-    try:
-        return Numbering(len(keys) // 8).enter(keys)  # Keys mostly repeat, and small is fast.
-    except OverflowError:
-        return Numbering(len(keys)).enter(keys)
+    numbers = np.empty(len(keys), np.int32)
+    capacity = len(keys) // 8  # Keys mostly repeat, and a small table is a fast one.
+    while True:
+        firsts = np.empty(capacity, np.int32)
+        added = enter_all(empty_table(capacity), 0, keys, numbers, firsts)
+        if added >= 0:
+            return numbers, firsts[:added]
+        capacity = len(keys)
 
 
 def index(keys: Array, values: Array | None = None) -> Array:
     """A table from each of these distinct keys to its value, or else to its position."""
-    numbering = Numbering(len(keys))
-    numbering.enter(keys)
+    table = empty_table(len(keys))
+    numbers, firsts = np.empty((2, len(keys)), np.int32)
+    enter_all(table, 0, keys, numbers, firsts)
     if values is not None:
-        numbering.table["values"] = np.append(0, values + 1)[numbering.table["values"]]
-    return numbering.table
+        table["values"] = np.append(0, values + 1)[table["values"]]
+    return table
 
 
 def mixed(first: Array | Key, second: Array | Key) -> Array:

@@ -13,6 +13,8 @@ from tagger.compiled import Array, int64, kernel, step
 from tagger.hashing import MISSING, find, mix
 from tagger.hints import prefetch
 from tagger.lattice.candidates import (
+    CANDIDATE,
+    ENTRY,
     FREE,
     Pruning,
     add_counts,
@@ -20,7 +22,6 @@ from tagger.lattice.candidates import (
     keep_likeliest,
     restrict,
 )
-from tagger.lattice.layout import Words
 from tagger.model import guesser
 from tagger.model.contexts import AFTER, BEFORE, BOUNDARY, HISTORY
 from tagger.model.emissions import Emissions
@@ -32,7 +33,6 @@ from tagger.text.identity import CASELESS, INITIAL, Tokens
 from tagger.text.spelling import Spelled, spell_into, word_at
 
 _WORDS_AT_ONCE = 16
-_NONE = np.empty(0, np.int32)
 _DRAFT = np.dtype(
     [(name, np.uint64) for name in ("exact", "folded", "context")]  # Keys.
     + [(name, np.int32) for name in ("counts", "listed")]  # Rows, or MISSING.
@@ -50,7 +50,7 @@ class Sources(NamedTuple):
     pruning: Pruning
 
 
-class _Desk(NamedTuple):
+class Desk(NamedTuple):
     """Room for the words under way."""
 
     spelled: Spelled
@@ -73,59 +73,72 @@ class _Desk(NamedTuple):
         )
 
 
-def fill_boundary(trie: Trie, tag: int, entries: Array, candidates: Array) -> None:
-    before, after, history = (
-        child(trie.cells, base, tag)
-        for base in trie.bases(hashing.mixed(np.array([BEFORE, AFTER, HISTORY]), BOUNDARY))
-    )
-    entries[0] = (BOUNDARY, 0, 1, True)
-    candidates[0] = (
-        tag,
-        after["score"],
-        before["score"],
-        before["base"],
-        after["base"],
-        history["base"],
-    )
+class Shelf(NamedTuple):
+    """The entries so far. The first is the sentence boundary's."""
 
+    table: Array  # From a token's cased key to its entry.
+    entries: Array
+    candidates: Array
+    sizes: Array  # How many entries and candidates are filled.
 
-def fill_entries(
-    sources: Sources, tokens: Tokens, new: Array, given: Array | None, words: Words, used: int
-) -> int:
-    """Fill the entries of the `new` tokens, with candidates from `used` on. Returns their end."""
-    lengths = tokens.words.ends[new] - tokens.words.starts[new]
-    desk = _Desk.empty(max(lengths.max(), 1), len(sources.emissions.tag_scores))
-    return _fill(sources, tokens, new, _NONE if given is None else given, desk, words, used)
+    @classmethod
+    def empty(cls, words: int, candidates: int, trie: Trie, boundary: int) -> Self:
+        table, sizes = hashing.empty_table(words), np.ones(2, np.int64)
+        shelf = cls(table, np.empty(words + 1, ENTRY), np.empty(candidates + 2, CANDIDATE), sizes)
+        roots = trie.bases(hashing.mixed(np.array([BEFORE, AFTER, HISTORY]), BOUNDARY))
+        (before, after, history), scores = (
+            child(trie.cells, roots, boundary)[field] for field in ("base", "score")
+        )
+        shelf.entries[0] = BOUNDARY, 0, 1, True
+        shelf.candidates[0] = boundary, scores[1], scores[0], before, after, history
+        return shelf
 
 
 @kernel
-def _fill(
-    sources: Sources, tokens: Tokens, new: Array, given: Array, desk: _Desk, words: Words, used: int
-) -> int:
+def enter_words(
+    sources: Sources,
+    desk: Desk,
+    shelf: Shelf,
+    tokens: Tokens,
+    given: Array,
+    numbers: Array,
+    new: Array,
+) -> bool:
+    """Number the tokens by their entries, and fill those that are new, if the shelf has room.
+
+    `given` has a tag for each token, or is empty. `new` is as long as `numbers`, and only scratch.
+    """
+    filled, used = shelf.sizes[0], shelf.sizes[1]
+    room = new[: len(shelf.entries) - filled]
+    added = hashing.enter(shelf.table, filled, tokens.cased_keys, numbers, room)
+    if added < 0:
+        return False
+    new = new[:added]
     for first in range(0, len(new), _WORDS_AT_ONCE):
         which = new[first : first + _WORDS_AT_ONCE]
-        _expect(tokens, words, new[first + _WORDS_AT_ONCE :])
+        _expect(tokens, new[first + _WORDS_AT_ONCE :])
         spell_into(tokens, which, sources.emissions.knowledge.characters, desk.spelled)
         _hash(sources, tokens.cases, which, desk)
         _look_up(sources, tokens.cases, which, desk)
         _find_rows(sources, len(which), desk)
-        used = _choose(sources, given, which, desk, words, used)
-    return used
+        entries = shelf.entries[filled + first :]
+        used = _choose(sources, given, which, desk, entries, shelf.candidates, used)
+    shelf.sizes[0], shelf.sizes[1] = filled + added, used
+    return True
 
 
 @step
-def _expect(tokens: Tokens, words: Words, coming: Array) -> None:
+def _expect(tokens: Tokens, coming: Array) -> None:
     for token in coming[:_WORDS_AT_ONCE]:
         prefetch(tokens.words.codes, tokens.words.starts[token])
     for token in coming[_WORDS_AT_ONCE : 2 * _WORDS_AT_ONCE]:
         prefetch(tokens.words.starts, token)
         prefetch(tokens.words.ends, token)
         prefetch(tokens.keys, token)
-        prefetch(words.numbers, token)
 
 
 @step
-def _hash(sources: Sources, cases: Array, which: Array, desk: _Desk) -> None:
+def _hash(sources: Sources, cases: Array, which: Array, desk: Desk) -> None:
     knowledge = sources.emissions.knowledge
     for number, token in enumerate(which):
         word, draft = word_at(desk.spelled, number), desk.drafts[number]
@@ -139,7 +152,7 @@ def _hash(sources: Sources, cases: Array, which: Array, desk: _Desk) -> None:
 
 
 @step
-def _look_up(sources: Sources, cases: Array, which: Array, desk: _Desk) -> None:
+def _look_up(sources: Sources, cases: Array, which: Array, desk: Desk) -> None:
     """Find each word's counts and its key as a context, and note its features."""
     emissions, knowledge = sources.emissions, sources.emissions.knowledge
     vocabulary, end = knowledge.vocabulary, int64(0)
@@ -165,7 +178,7 @@ def _look_up(sources: Sources, cases: Array, which: Array, desk: _Desk) -> None:
 
 
 @step
-def _find_rows(sources: Sources, words: int, desk: _Desk) -> None:
+def _find_rows(sources: Sources, words: int, desk: Desk) -> None:
     """Find the roots of each word's tries, and the guesser's rows for its features."""
     rows, roots = sources.emissions.guesser.rows, sources.trie.roots
     start = count = 0
@@ -184,17 +197,23 @@ def _find_rows(sources: Sources, words: int, desk: _Desk) -> None:
 
 @step
 def _choose(
-    sources: Sources, given: Array, which: Array, desk: _Desk, words: Words, used: int
+    sources: Sources,
+    given: Array,
+    which: Array,
+    desk: Desk,
+    entries: Array,
+    candidates: Array,
+    used: int,
 ) -> int:
     emissions, shares, start = sources.emissions, desk.shares, 0
     for number, token in enumerate(which):
-        draft, entry = desk.drafts[number], words.entries[words.numbers[token]]
+        draft, entry = desk.drafts[number], entries[number]
         guesser.predict(emissions.guesser, desk.rows[start : draft.rows_end], shares)
         start = draft.rows_end
         add_counts(emissions.knowledge.vocabulary, draft.counts, emissions.guess_weight, shares)
         restrict(sources.lexicon, draft.listed, given[token] if len(given) else FREE, shares)
         entry.context, entry.known, entry.first = draft.context, draft.known, used
-        keep_likeliest(sources.pruning, emissions.tag_scores, shares, entry, words.candidates)
-        attach_contexts(sources.trie.cells, draft, words.candidates[used : used + entry.count])
+        keep_likeliest(sources.pruning, emissions.tag_scores, shares, entry, candidates)
+        attach_contexts(sources.trie.cells, draft, candidates[used : used + entry.count])
         used += entry.count
     return used

@@ -6,8 +6,8 @@ import numpy as np
 
 from tagger import hashing
 from tagger.compiled import Array
-from tagger.lattice.candidates import CANDIDATE, ENTRY, Pruning
-from tagger.lattice.entries import Sources, fill_boundary, fill_entries
+from tagger.lattice.candidates import Pruning
+from tagger.lattice.entries import Desk, Shelf, Sources, enter_words
 from tagger.lattice.layout import Words
 from tagger.model.model import Model
 from tagger.model.vocabulary import WordRows
@@ -17,7 +17,7 @@ _MOST_WORDS = 170_000
 # Room for this many is always reserved. At over 32 MB, glibc maps it apart from the heap, so only
 # the part in use is resident, and starting afresh gives it back to the system.
 _MOST_CANDIDATES = 1_700_000
-_FULL = hashing.Numbering(0)
+_NONE_GIVEN = np.empty(0, np.int32)
 
 
 class Memo:
@@ -27,30 +27,29 @@ class Memo:
         self._sources = Sources(model.emissions, model.contexts.trie, lexicon, pruning)
         self._tags = len(model.tags)
         self._lock = threading.Lock()
-        self._numbering, self._used = _FULL, 0
-        self._entries, self._candidates = np.empty(0, ENTRY), np.empty(0, CANDIDATE)
+        self._shelf: Shelf | None = None
+        self._longest, self._desk = 0, Desk.empty(0, self._tags)
 
     def look_up(self, tokens: Tokens, given: Array | None = None) -> Words:
-        keys = tokens.cased_keys if given is None else hashing.mixed(given + 1, tokens.cased_keys)
+        if given is None:
+            given = _NONE_GIVEN
+        else:
+            tokens = tokens._replace(cased_keys=hashing.mixed(given + 1, tokens.cased_keys))
+        numbers, new = np.empty((2, len(tokens.keys)), np.int32)
         with self._lock:
-            # Should anything fail, the next call starts afresh.
-            numbering, self._numbering = self._numbering, _FULL
-            try:
-                numbers, new = numbering.enter(keys)
-            except OverflowError:
-                numbering = self._afresh(len(keys))
-                numbers, new = numbering.enter(keys)
-            words = Words(tokens.pieces, numbers, self._entries, self._candidates)
-            if len(new):
-                self._used = fill_entries(self._sources, tokens, new, given, words, self._used)
-            self._numbering = numbering
-            return words
+            if tokens.longest > self._longest:
+                self._desk, self._longest = Desk.empty(tokens.longest, self._tags), tokens.longest
+            shelf, self._shelf = self._shelf, None  # Should anything fail, the next starts afresh.
+            while not (
+                shelf and enter_words(self._sources, self._desk, shelf, tokens, given, numbers, new)
+            ):
+                shelf = self._afresh(len(numbers))
+            self._shelf = shelf
+        return Words(tokens.pieces, numbers, shelf.entries, shelf.candidates)
 
-    def _afresh(self, tokens: int) -> hashing.Numbering:
+    def _afresh(self, tokens: int) -> Shelf:
         most = self._sources.pruning.most
-        capacity = max(tokens, min(_MOST_WORDS, _MOST_CANDIDATES // most))
-        self._entries = np.empty(capacity + 1, ENTRY)
-        self._candidates = np.empty(max(capacity * most, _MOST_CANDIDATES) + 2, CANDIDATE)
-        fill_boundary(self._sources.trie, self._tags, self._entries, self._candidates)
-        self._used = 1
-        return hashing.Numbering(capacity + 1, 1)
+        words = max(tokens, min(_MOST_WORDS, _MOST_CANDIDATES // most))
+        return Shelf.empty(
+            words, max(words * most, _MOST_CANDIDATES), self._sources.trie, self._tags
+        )

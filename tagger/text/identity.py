@@ -43,14 +43,14 @@ class Tokens(NamedTuple):
     keys: Array  # Tokens with equal keys are the same word.
     cases: Array
     cased_keys: Array  # The two in one.
+    longest: int = 0  # In characters.
 
 
 def identify(batch: Batch) -> Tokens:
     count = len(batch.words.starts)
     keys, cases = np.empty(count, np.uint64), np.empty(count, np.uint8)
     tokens = Tokens(batch.words, batch.pieces(), keys, cases, np.empty_like(keys))
-    _identify(tokens, CHARACTERS)
-    return tokens
+    return tokens._replace(longest=_identify(tokens, CHARACTERS))
 
 
 def in_each_case(words: list[str]) -> Tokens:
@@ -60,12 +60,16 @@ def in_each_case(words: list[str]) -> Tokens:
     cases = np.stack([np.where(capital, CAPITAL, SMALL), np.where(capital, INITIAL, CASELESS)], 1)
     twice = np.arange(len(words)).repeat(2)
     keys, cases = alone.keys[twice], cases.ravel().astype(np.uint8)
-    return Tokens(alone.words.take(twice), alone.pieces, keys, cases, mixed(cases, keys))
+    return Tokens(
+        alone.words.take(twice), alone.pieces, keys, cases, mixed(cases, keys), alone.longest
+    )
 
 
 @kernel
-def _identify(tokens: Tokens, characters: Array) -> None:
+def _identify(tokens: Tokens, characters: Array) -> int:
+    """Returns the length of the longest token."""
     codes, starts, ends = tokens.words
+    longest = 0
     for piece in range(len(tokens.pieces) - 1):
         first, last = tokens.pieces[piece], tokens.pieces[piece + 1]
         has_aliases = False
@@ -76,7 +80,7 @@ def _identify(tokens: Tokens, characters: Array) -> None:
             if (kind > UPPER) & (code != _COMMA) & (code != _STOP):  # The last two save time.
                 key = _alias(key)
                 has_aliases |= key < ALIASES_END
-            tokens.keys[token] = key
+            tokens.keys[token], longest = key, max(longest, end - start)
             tokens.cases[token] = choose((kind == UPPER) & (end > start), CAPITAL, SMALL)
         if tokens.cases[first] == CAPITAL:
             tokens.cases[first] = INITIAL
@@ -88,6 +92,7 @@ def _identify(tokens: Tokens, characters: Array) -> None:
             _face_quotes(tokens, first, last, _APOSTROPHE, _OPEN_SINGLE, _APOSTROPHE)
         for token in range(first, last):
             tokens.cased_keys[token] = mix(tokens.cases[token], tokens.keys[token])
+    return longest
 
 
 @step

@@ -46,9 +46,10 @@ class Segmenter:
         self._clear(1000)
 
     def _clear(self, capacity: int) -> None:
-        self._numbering = hashing.Numbering(capacity)
+        self._table = hashing.empty_table(capacity)
         self._decisions = np.empty(capacity, _DECISION)
         self._cuts = np.empty(0, np.int32)
+        self._size = 0
 
     def stretches(self, text: str) -> Iterator[tuple[Batch, int]]:
         """A whole text as batches, each with the offset of its codes."""
@@ -91,20 +92,23 @@ class Segmenter:
     def _look_up(self, text: str, chunks: Spans) -> Array:
         keys = np.empty(len(chunks.starts), np.uint64)
         _hash(chunks, keys)
+        numbers = np.empty(len(keys), np.int32)
         if len(self._cuts) > 16 * _MOST_CHUNKS:
             self._clear(_MOST_CHUNKS)
-        try:
-            numbers, firsts = self._numbering.enter(keys)
-        except OverflowError:
+        while True:
+            firsts = np.empty(min(len(keys), len(self._decisions) - self._size), np.int32)
+            added = hashing.enter_all(self._table, self._size, keys, numbers, firsts)
+            if added >= 0:
+                break
             self._clear(max(_MOST_CHUNKS, len(keys)))
-            numbers, firsts = self._numbering.enter(keys)
-        if len(firsts):
-            new = chunks.take(firsts)
+        if added:
+            new = chunks.take(firsts[:added])
             bounds = zip(new.starts.tolist(), new.ends.tolist(), strict=True)
             cuts: list[int] = []
             decided = [self._decide(text[start:end], cuts) for start, end in bounds]
-            self._decisions[numbers[firsts]] = decided
+            self._decisions[self._size : self._size + added] = decided
             self._cuts = np.concatenate([self._cuts, np.array(cuts, np.int32)])
+            self._size += added
         return numbers
 
     def _decide(self, chunk: str, cuts: list[int]) -> tuple[int, int, int, int, bool]:
