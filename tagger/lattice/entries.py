@@ -25,7 +25,7 @@ from tagger.lattice.candidates import (
 from tagger.model import guesser
 from tagger.model.contexts import AFTER, BEFORE, BOUNDARY, HISTORY
 from tagger.model.emissions import Emissions
-from tagger.model.features import MOST_FEATURES, expect_parts, note_all
+from tagger.model.features import MOST_FEATURES, PARTS, hash_parts, note_all
 from tagger.model.trie import Trie, child
 from tagger.model.vocabulary import WordRows, keys_of
 from tagger.text.characters import LONGEST_SPELLING
@@ -55,6 +55,7 @@ class Desk(NamedTuple):
 
     spelled: Spelled
     drafts: Array
+    parts: Array
     features: Array
     rows: Array  # The guesser's, for those features that it knows.
     shares: Array
@@ -67,6 +68,7 @@ class Desk(NamedTuple):
         return cls(
             Spelled(letters, lowered, np.zeros(_WORDS_AT_ONCE + 1, np.int64)),
             np.empty(_WORDS_AT_ONCE, _DRAFT),
+            np.empty(_WORDS_AT_ONCE, PARTS),
             np.empty(_WORDS_AT_ONCE * MOST_FEATURES, np.uint64),
             np.empty(_WORDS_AT_ONCE * MOST_FEATURES, np.int32),
             np.empty(tags, np.float32),
@@ -148,7 +150,7 @@ def _hash(sources: Sources, cases: Array, which: Array, desk: Desk) -> None:
         hashing.expect(knowledge.vocabulary.lookup, keys.exact)
         hashing.expect(knowledge.vocabulary.lookup, keys.folded)
         hashing.expect(sources.trie.roots, mix(AFTER, keys.folded))
-        expect_parts(word, knowledge.main_tags)
+        hash_parts(word, knowledge, desk.parts[number])
 
 
 @step
@@ -171,7 +173,8 @@ def _look_up(sources: Sources, cases: Array, which: Array, desk: Desk) -> None:
 
         start = end
         if own == MISSING or vocabulary.weights[vocabulary.offsets[own]] < sources.pruning.settled:
-            end = note_all(word_at(desk.spelled, number), case, knowledge, desk.features, start)
+            word, parts = word_at(desk.spelled, number), desk.parts[number]
+            end = note_all(word, parts, case, knowledge, desk.features, start)
         draft.features_end = end
         for feature in desk.features[start:end]:
             hashing.expect(emissions.guesser.rows.lookup, feature)

@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tagger import hashing
-from tagger.compiled import Array, int64, kernel, step
-from tagger.hashing import SEED, Key, extend, mix
-from tagger.model.vocabulary import WordRows, exact_key, folded_key, row
+from tagger.compiled import Array, Record, int64, kernel, step
+from tagger.hashing import SEED, Key, extend, key_of, mix
+from tagger.model.vocabulary import WordRows, exact_key, fold, folded_key, row
 from tagger.text.characters import CHARACTERS, DIGIT, MARK, UNCASED, is_letter
 from tagger.text.identity import CASELESS
 from tagger.text.spelling import Spelled, Word, word_at
@@ -29,6 +29,15 @@ _SUFFIXES, _CASED_SUFFIXES, _PREFIXES = 6, 3, 4
 _LONGEST_ENDING, _SHORTEST_STEM, _LONGEST_HEAD = 5, 3, 12
 _LONGEST_LENGTH, _CHARACTERS, _CLASSES = 12, 6, 4
 _HYPHEN = ord("-")
+# The keys of a word's beginnings and of its ends, each from the longest down.
+PARTS = np.dtype(
+    [
+        ("stems", np.uint64, _LONGEST_ENDING),
+        ("heads", np.uint64, _LONGEST_HEAD),
+        ("stem_count", np.int32),
+        ("head_count", np.int32),
+    ]
+)
 
 
 class Knowledge(NamedTuple):
@@ -51,7 +60,8 @@ def extract(
     """The features of these spelled words in these case classes, and the offsets of each word's."""
     features = np.empty(len(words) * MOST_FEATURES, np.uint64)
     offsets = np.zeros(len(words) + 1, np.int64)
-    _extract(spelled, words.astype(np.int64), cases.astype(np.int64), knowledge, features, offsets)
+    words, cases, parts = words.astype(np.int64), cases.astype(np.int64), np.empty(1, PARTS)
+    _extract(spelled, words, cases, knowledge, parts, features, offsets)
     return features[: offsets[-1]], offsets
 
 
@@ -61,23 +71,29 @@ def _extract(
     words: Array,
     cases: Array,
     knowledge: Knowledge,
+    parts: Array,
     features: Array,
     offsets: Array,
 ) -> None:
     for number in range(len(words)):
         word = word_at(spelled, words[number])
-        offsets[number + 1] = note_all(word, cases[number], knowledge, features, offsets[number])
+        hash_parts(word, knowledge, parts[0])
+        offsets[number + 1] = note_all(
+            word, parts[0], cases[number], knowledge, features, offsets[number]
+        )
 
 
 @step
-def note_all(word: Word, case: int, knowledge: Knowledge, features: Array, first: int) -> int:
+def note_all(
+    word: Word, parts: Record, case: int, knowledge: Knowledge, features: Array, first: int
+) -> int:
     """Put the word's features at `first` and on, and return where they end."""
     vocabulary, classes, main_tags, characters = knowledge
     folded = folded_key(word, 0, len(word.letters))
     count = _note(features, first, CASE, SEED, case)
     count = _note_form(word, case, characters, features, count)
     count = _note_affixes(word, case, characters, features, count)
-    count = _note_parts(word, main_tags, characters, features, count)
+    count = _note_parts(word, parts, main_tags, features, count)
     start, end = row(classes, folded)
     for position in range(start, min(end, start + _CLASSES)):
         count = _note(features, count, WORD_CLASS, SEED, int64(classes.labels[position]))
@@ -89,13 +105,21 @@ def note_all(word: Word, case: int, knowledge: Knowledge, features: Array, first
 
 
 @step
-def expect_parts(word: Word, main_tags: Array) -> None:
-    """Start fetching what `_note_parts` will look up."""
-    length = len(word.letters)
-    for end in range(max(_SHORTEST_STEM, length - _LONGEST_ENDING), length):
-        hashing.expect(main_tags, folded_key(word, 0, end))
-    for start in range(max(1, length - _LONGEST_HEAD), length - _SHORTEST_STEM + 1):
-        hashing.expect(main_tags, folded_key(word, start, length))
+def hash_parts(word: Word, knowledge: Knowledge, parts: Record) -> None:
+    """Key the word's beginnings and ends, and start fetching them from the vocabulary."""
+    letters, length = word.lowered, len(word.letters)
+    uncased = length > 0 and knowledge.characters[word.letters[0]].kind == UNCASED
+    shortest = 1 if uncased else _SHORTEST_STEM
+    parts.stem_count = max(0, min(length - shortest, _LONGEST_ENDING))
+    parts.head_count = max(0, min(length - 1, _LONGEST_HEAD) - shortest + 1)
+    key = key_of(letters, 0, length - parts.stem_count - 1)
+    for ending in range(parts.stem_count, 0, -1):
+        key = extend(key, letters[length - ending - 1])
+        parts.stems[ending - 1] = fold(key)
+        hashing.expect(knowledge.main_tags, fold(key))
+    for number in range(parts.head_count):
+        parts.heads[number] = folded_key(word, max(1, length - _LONGEST_HEAD) + number, length)
+        hashing.expect(knowledge.main_tags, parts.heads[number])
 
 
 @step
@@ -150,9 +174,7 @@ def _note_affixes(word: Word, case: int, characters: Array, features: Array, cou
 
 
 @step
-def _note_parts(
-    word: Word, main_tags: Array, characters: Array, features: Array, count: int
-) -> int:
+def _note_parts(word: Word, parts: Record, main_tags: Array, features: Array, count: int) -> int:
     """Known words inside this one: after a hyphen, before an ending, or ending a compound."""
     length = len(word.letters)
     for position in range(length - 2, 0, -1):
@@ -162,19 +184,18 @@ def _note_parts(
             if tag >= 0:
                 count = _note(features, count, AFTER_HYPHEN, SEED, tag)
             break
-    uncased = length > 0 and characters[word.letters[0]].kind == UNCASED
-    shortest = 1 if uncased else _SHORTEST_STEM
-    for end in range(length - 1, max(shortest, length - _LONGEST_ENDING) - 1, -1):
-        tag = hashing.find(main_tags, folded_key(word, 0, end))
+    for number in range(parts.stem_count):
+        tag = hashing.find(main_tags, parts.stems[number])
         if tag >= 0:
             count = _note(features, count, STEM, SEED, tag)
-            ending = folded_key(word, end, length)
+            ending = folded_key(word, length - number - 1, length)
             count = _note(features, count, STEM_AND_ENDING, ending, tag)
             break
-    for start in range(max(1, length - _LONGEST_HEAD), length - shortest + 1):
-        tag = hashing.find(main_tags, folded_key(word, start, length))
+    for number in range(parts.head_count):
+        tag = hashing.find(main_tags, parts.heads[number])
         if tag >= 0:
-            count = _note(features, count, HEAD, np.uint64(min(length - start, 5)), tag)
+            head = min(length - 1, _LONGEST_HEAD) - number
+            count = _note(features, count, HEAD, np.uint64(min(head, 5)), tag)
             break
     return count
 

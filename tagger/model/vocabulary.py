@@ -44,8 +44,14 @@ def exact_key(word: Word) -> Key:
 
 
 @step
+def fold(key: Key) -> Key:
+    """Mark the key of lower-cased letters."""
+    return extend(key, 0xFFFFFFFF)
+
+
+@step
 def folded_key(word: Word, start: int, end: int) -> Key:
-    return extend(key_of(word.lowered, start, end), 0xFFFFFFFF)
+    return fold(key_of(word.lowered, start, end))
 
 
 @step

@@ -54,11 +54,11 @@ def identify(batch: Batch) -> Tokens:
 
 
 def in_each_case(words: list[str]) -> Tokens:
-    """Each word inside a sentence, then at its start if it has a capital, or else as caseless."""
+    """The words inside a sentence, then again: at its start if they have a capital, or caseless."""
     alone = identify(Batch(Spans.of(words), np.arange(len(words) + 1)))
     capital = CHARACTERS["kind"][alone.words.codes[alone.words.starts]] == UPPER
-    cases = np.stack([np.where(capital, CAPITAL, SMALL), np.where(capital, INITIAL, CASELESS)], 1)
-    twice = np.arange(len(words)).repeat(2)
+    cases = np.stack([np.where(capital, CAPITAL, SMALL), np.where(capital, INITIAL, CASELESS)])
+    twice = np.tile(np.arange(len(words)), 2)
     keys, cases = alone.keys[twice], cases.ravel().astype(np.uint8)
     return Tokens(
         alone.words.take(twice), alone.pieces, keys, cases, mixed(cases, keys), alone.longest
