@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from operator import call
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -21,7 +21,7 @@ from tagger.model.counts import Counts, Lexicon, TaggedSentence, merge_lexicons
 from tagger.model.model import Model
 from tagger.model.settings import Settings
 from tagger.parallel import collector_paused, ordered_map
-from tagger.text.batch import Batch
+from tagger.text.batch import Batch, batches
 from tagger.text.identity import identify
 
 if TYPE_CHECKING:
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
 Words = Sequence[str]
 Result = TypeVar("Result")
 DECODERS = ("viterbi", "posterior")
-_FIRST_SENTENCES, _CHUNK_TOKENS = 400, 50_000
 
 
 class Token(NamedTuple):
@@ -157,7 +156,7 @@ class Tagger:
         return self._map(lambda _, decoded: self._tag_names(decoded), sentences, given, decoder)
 
     def tag_sents(
-        self, sentences: Iterable[Words], *, decoder: str = "viterbi"
+        self, sentences: Iterable[Iterable[str]], *, decoder: str = "viterbi"
     ) -> list[list[tuple[str, str]]]:
         def pairs(words: Iterator[str], decoded: Decoded) -> list[tuple[str, str]]:
             return list(zip(words, self._tag_names(decoded), strict=True))
@@ -165,7 +164,7 @@ class Tagger:
         return self._map(pairs, sentences, None, decoder)
 
     def tag(self, tokens: Iterable[str], *, decoder: str = "viterbi") -> list[tuple[str, str]]:
-        return self.tag_sents([_sized(tokens)], decoder=decoder)[0]
+        return self.tag_sents([tokens], decoder=decoder)[0]
 
     def tag_with_confidence(
         self, sentences: Iterable[Words], *, decoder: str = "viterbi"
@@ -213,8 +212,8 @@ class Tagger:
         """The natural log of each sentence's probability, its end included, under `to_hmm()`."""
         from tagger.model.language import log_probabilities
 
-        batches = map(Batch.of, _chunks(sentences))
-        return [score for batch in batches for score in log_probabilities(self._hmm, batch)]
+        scores = (log_probabilities(self._hmm, batch) for _, batch in batches(sentences))
+        return list(chain.from_iterable(scores))
 
     def sample(self, count: int = 1, seed: int | None = None) -> list[list[tuple[str, str]]]:
         """Tagged sentences, drawn from `to_hmm()` without its unknown word."""
@@ -254,41 +253,49 @@ class Tagger:
         return names
 
     def decode(self, batch: Batch, given: Array | None, decoder: str, confidence: bool) -> Decoded:
+        return self._look_up(batch, given, decoder, confidence)()
+
+    def _look_up(
+        self, batch: Batch, given: Array | None, decoder: str, confidence: bool
+    ) -> Callable[[], Decoded]:
+        """Find the words' candidates, and return the search that remains to be done."""
         if decoder not in DECODERS:
             raise TaggerError(f"decoder must be one of {', '.join(DECODERS)}")
-        tokens, tags = identify(batch), None
-        if decoder == "viterbi":
-            best = self.decoder.decode(self.decoder.memo.look_up(tokens, given))
-            if not confidence:
-                return best
-            tags = best.tags
-        return self._broad_decoder.weigh(self._broad_decoder.memo.look_up(tokens, given), tags)
+        tokens = identify(batch)
+        if decoder == "posterior":
+            broad = self._broad_decoder
+            return partial(broad.weigh, broad.memo.look_up(tokens, given), None)
+        best = partial(self.decoder.decode, self.decoder.memo.look_up(tokens, given))
+        if not confidence:
+            return best
+        words = self._broad_decoder.memo.look_up(tokens, given)
+        return lambda: self._broad_decoder.weigh(words, best().tags)
 
     def _map(
         self,
         per_token: Callable[[Iterator[str], Decoded], list[Result]],
-        sentences: Iterable[Words],
+        sentences: Iterable[Iterable[str]],
         given: Iterable[Sequence[str | None]] | None,
         decoder: str,
         confidence: bool = False,
     ) -> list[list[Result]]:
         constraints = None if given is None else iter(given)
 
-        def task(chunk: list[Words]) -> Callable[[], tuple[list[Words], Array, Decoded]]:
-            batch, numbers = Batch.of(chunk), None
+        # Threads that share the look-ups wait for the GIL and the memo more than they gain.
+        # So this thread looks up every chunk, and all of them search.
+        def task(chunk: list[Words], batch: Batch) -> Callable[[], list[list[Result]]]:
+            numbers, offsets = None, batch.offsets
             if constraints is not None:
                 tags = list(islice(constraints, len(chunk)))
                 if list(map(len, tags)) != list(map(len, chunk)):
                     raise TaggerError("given must have a tag or None for every token")
                 numbers = self.decoder.numbers(list(chain(*tags)), batch.words)
-            return lambda: (chunk, batch.offsets, self.decode(batch, numbers, decoder, confidence))
+            search = self._look_up(batch, numbers, decoder, confidence)
+            return lambda: ragged.rows(per_token(chain.from_iterable(chunk), search()), offsets)
 
-        # Work on Python's lists stays in this thread, so that others seldom need the GIL.
-        tasks, results = map(task, _chunks(sentences)), []
         with collector_paused():
-            for chunk, offsets, decoded in ordered_map(call, tasks, self.jobs):
-                results += ragged.rows(per_token(chain.from_iterable(chunk), decoded), offsets)
-        return results
+            tasks = starmap(task, batches(sentences))
+            return list(chain.from_iterable(ordered_map(call, tasks, self.jobs)))
 
     def _tag_text(self, kind: type[Result], text: str, decoder: str) -> list[list[Result]]:
         def work(task: tuple[Batch, int]) -> tuple[Batch, int, Decoded]:
@@ -304,23 +311,6 @@ class Tagger:
                 tokens = _records(kind, words.strings(), self._tag_names(decoded), *places, *extras)
                 results += ragged.rows(tokens, offsets)
         return results
-
-
-def _chunks(sentences: Iterable[Words]) -> Iterator[list[Words]]:
-    """Small ones first, so that all threads start soon, then larger, which use caches better."""
-    sentences, count = iter(sentences), _FIRST_SENTENCES
-    while chunk := list(islice(sentences, count)):
-        try:
-            tokens = sum(map(len, chunk))
-        except TypeError:
-            chunk = list(map(_sized, chunk))
-            tokens = sum(map(len, chunk))
-        yield chunk
-        count = max(1, min(2 * count, count * _CHUNK_TOKENS // max(tokens, 1)))
-
-
-def _sized(tokens: Iterable[str]) -> Any:
-    return tokens if hasattr(tokens, "__len__") else list(tokens)
 
 
 def _sureness(decoded: Decoded) -> tuple[list[float], list[bool]]:

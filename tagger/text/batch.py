@@ -1,8 +1,8 @@
 """Many sentences in the flat form that kernels take."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
-from typing import NamedTuple, Self, TypeVar
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from itertools import chain, islice
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from tagger.errors import TaggerError, quoted
 from tagger.text.characters import codes_of, text_of
 
 Sentence = TypeVar("Sentence", bound=Sequence[object])
+_FIRST_SENTENCES, _BATCH_TOKENS = 300, 30_000
 
 
 class Spans(NamedTuple):
@@ -32,7 +33,9 @@ class Spans(NamedTuple):
         ends = np.flatnonzero(codes == 0)
         if len(ends) != count:  # There are no strings, or one of them holds the separator.
             ends = np.cumsum([len(string) + 1 for string in chain(*rows)], dtype=np.int64) - 1
-        return cls(codes, np.concatenate([[0], ends + 1])[:-1], ends)
+        starts = np.zeros_like(ends)
+        np.add(ends[:-1], 1, out=starts[1:])
+        return cls(codes, starts, ends)
 
     def take(self, which: Array | slice) -> "Spans":
         return Spans(self.codes, self.starts[which], self.ends[which])
@@ -97,6 +100,20 @@ class Batch(NamedTuple):
         for first in range(start, end, limits.PIECE_TOKENS):
             own = slice(first, min(first + limits.PIECE_TOKENS, end))
             yield Batch(self.words.take(own), np.array([0, own.stop - first])), own
+
+
+def batches(sentences: Iterable[Iterable[str]]) -> Iterator[tuple[list[Sequence[str]], Batch]]:
+    """Runs of sentences, each with its batch. Small ones come first, so that threads start soon."""
+    rest: Iterator[Any] = iter(sentences)
+    count = _FIRST_SENTENCES
+    while chunk := list(islice(rest, count)):
+        try:
+            batch = Batch.of(chunk)
+        except TypeError:  # Iterators have no length. Any other fault recurs.
+            chunk = [one if isinstance(one, Sized) else list(one) for one in chunk]
+            batch = Batch.of(chunk)
+        yield chunk, batch
+        count = max(1, min(2 * count, count * _BATCH_TOKENS // max(int(batch.offsets[-1]), 1)))
 
 
 def cut_every(length: int, offsets: Array) -> Array:

@@ -90,8 +90,8 @@ def _identify(tokens: Tokens, characters: Array) -> int:
         if has_aliases:
             _face_quotes(tokens, first, last, _STRAIGHT, _OPEN, _CLOSE)
             _face_quotes(tokens, first, last, _APOSTROPHE, _OPEN_SINGLE, _APOSTROPHE)
-        for token in range(first, last):
-            tokens.cased_keys[token] = mix(tokens.cases[token], tokens.keys[token])
+    for token in range(len(tokens.keys)):
+        tokens.cased_keys[token] = mix(tokens.cases[token], tokens.keys[token])
     return longest
 
 
