@@ -104,27 +104,30 @@ def _move_on(roots: Array, lattice: Lattice, lanes: int, begin: int) -> tuple[in
 def _connect(cells: Array, candidates: Array, lattice: Lattice, trials: int) -> None:
     """Try each lane's sources with each of its candidates, and start fetching their scores."""
     place = rank = origin = 0  # Of the lane, its candidate and its source: an odometer.
-    for trial in lattice.trials[:trials]:
-        lane = at(lattice.lanes, place)
-        trial.lane, trial.candidate, trial.source = place, lane.first + rank, lane.begin + origin
-        source, candidate = lattice.states[trial.source], candidates[trial.candidate]
-        trial.pair, trial.tag1 = lane.pair, source.tag
-        prefetch(cells, lane.pair + candidate.tag)
-        prefetch(cells, source.after + candidate.tag)
-        prefetch(cells, source.history + candidate.tag)
-        prefetch(cells, candidate.before + source.tag)
-        prefetch(cells, candidate.history + source.tag)
+    for number in range(trials):
+        trial, lane = lattice.trials[number], at(lattice.lanes, place)
+        state, position, pair = lane.begin + origin, lane.first + rank, lane.pair
+        source, candidate = at(lattice.states, state), at(candidates, position)
+        tag1, tag = source.tag, candidate.tag
+        prefetch(cells, pair + tag)
+        prefetch(cells, source.after + tag)
+        prefetch(cells, source.history + tag)
+        prefetch(cells, candidate.before + tag1)
+        prefetch(cells, candidate.history + tag1)
 
         last_source = origin + 1 == lane.sources
         origin, rank = choose(last_source, 0, origin + 1), rank + last_source
         done = rank == lane.count
+        trial.lane, trial.source, trial.candidate = place, state, position
+        trial.tag1, trial.pair = tag1, pair
         rank, place = choose(done, 0, rank), place + done
 
 
 @step
 def _score(model: Transitions, candidates: Array, lattice: Lattice, trials: int) -> None:
     cells = model.cells
-    for trial in lattice.trials[:trials]:
+    for number in range(trials):
+        trial = lattice.trials[number]
         source, candidate = lattice.states[trial.source], candidates[trial.candidate]
         tag1, tag = source.tag, candidate.tag
         if len(model.dense):
@@ -142,7 +145,8 @@ def _score(model: Transitions, candidates: Array, lattice: Lattice, trials: int)
         trial.pair = child(cells, trial.pair, tag).base
         prefetch(cells, trial.pair + tag1)
     # The pair's score lies one read deeper, which has had time to arrive by now.
-    for trial in lattice.trials[:trials]:
+    for number in range(trials):
+        trial = lattice.trials[number]
         lane = lattice.lanes[trial.lane]
         trial.delta += child(cells, trial.pair, trial.tag1).score
         lane.best = max(lane.best, trial.delta)
@@ -167,20 +171,19 @@ def _merge(model: Transitions, candidates: Array, lattice: Lattice, kept: int, e
     """
     states, edges = lattice.states, int64(lattice.states[end - 1].edges_end)
     previous, best, back = -1, _WORST, 0
-    for number in lattice.kept[:kept]:
-        trial = lattice.trials[number]
-        source, edge = states[trial.source], at(lattice.edges, edges)
-        edge.source, edge.score = trial.source, trial.delta - source.delta
-        edges += 1
-        target = int64(trial.candidate) << 32 | trial.lane << 16 | source.tag * (model.order - 1)
+    for place in range(kept):
+        trial = lattice.trials[lattice.kept[place]]
+        lane, source, position = trial.lane, trial.source, trial.candidate
+        tag1, delta, edge = trial.tag1, trial.delta, at(lattice.edges, edges + place)
+        edge.source, edge.score = source, delta - states[source].delta
+        target = int64(position) << 32 | lane << 16 | tag1 * (model.order - 1)
         is_new, previous = target != previous, target
-        wins = is_new | (trial.delta > best)
-        best, back = choose(wins, trial.delta, best), choose(wins, trial.source, back)
+        wins = is_new | (delta > best)
+        best, back = choose(wins, delta, best), choose(wins, source, back)
         end += is_new
-        state = at(states, end - 1)
-        state.delta, state.back, state.edges_end = best, back, edges
-        lattice.lanes[trial.lane].end = end
-        _settle(model, state, candidates[trial.candidate], source.tag)
+        lattice.lanes[lane].end, state = end, at(states, end - 1)
+        state.back, state.edges_end, state.delta = back, edges + place + 1, best
+        _settle(model, state, candidates[position], tag1)
     return end
 
 
