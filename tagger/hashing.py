@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tagger.compiled import Array, int64, kernel, step
-from tagger.hints import at, choose, prefetch
+from tagger.hints import at, choose, prefetch, short_loops
 
 Key = Any  # np.uint64
 MISSING = -1
@@ -37,6 +37,7 @@ def mix(first: Any, second: Any) -> Key:
 
 @step
 def key_of(codes: Array, start: int, end: int) -> Key:
+    short_loops()
     key = SEED
     for position in range(start, end):
         key = extend(key, at(codes, position))
@@ -45,14 +46,12 @@ def key_of(codes: Array, start: int, end: int) -> Key:
 
 @step
 def key_of_token(codes: Array, start: int, end: int) -> Key:
-    """`key_of`. Most tokens are short, and a fixed number of turns is never mispredicted."""
+    """`key_of`, but faster for running text: a fixed number of turns is never mispredicted."""
+    if end - start > _SHORT or start + _SHORT > len(codes):
+        return key_of(codes, start, end)
     key = SEED
-    if start + _SHORT <= len(codes):
-        for place in range(_SHORT):
-            key = choose(start + place < end, extend(key, at(codes, start + place)), key)
-        start += _SHORT
-    for position in range(start, end):
-        key = extend(key, at(codes, position))
+    for place in range(_SHORT):
+        key = choose(start + place < end, extend(key, at(codes, start + place)), key)
     return key
 
 

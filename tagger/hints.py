@@ -1,4 +1,4 @@
-"""Three things that compiled code cannot otherwise tell the compiler. None changes a result."""
+"""Things that compiled code cannot otherwise tell the compiler. None changes a result."""
 
 import operator
 from collections.abc import Callable
@@ -25,6 +25,10 @@ def choose(condition: Any, first: Any, second: Any) -> Any:
 
 def prefetch(array: Array, position: Any) -> None:
     """This element will be read soon. Waits for memory overlap when loops ask ahead."""
+
+
+def short_loops() -> None:
+    """This function's loops make few turns, so unrolling them would only slow the compiler."""
 
 
 @type_callable(at)
@@ -66,4 +70,15 @@ def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
     for_reading, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
     builder.call(function, [address, for_reading, keep_close, is_data])
+    return context.get_dummy_value()
+
+
+@type_callable(short_loops)
+def _type_short_loops(_: Any) -> Callable[..., Any]:
+    return lambda: types.void
+
+
+@lower_builtin(short_loops)
+def _short_loops(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    builder.function.attributes.add("optsize")
     return context.get_dummy_value()

@@ -65,7 +65,7 @@ def pipeline(
     deliver: Callable[[Result], object],
     jobs: int | None = None,
 ) -> None:
-    """Like `ordered_map`, but a result is delivered even while the next chunk is awaited."""
+    """`map` with results in order, each delivered even while the next chunk is awaited."""
     jobs = jobs or cores()
 
     def deliver_after(earlier: Future[None] | None, result: Future[Result]) -> None:

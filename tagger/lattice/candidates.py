@@ -6,11 +6,12 @@ import numpy as np
 
 from tagger import hashing
 from tagger.compiled import Array, Record, step
+from tagger.hints import short_loops
 from tagger.model.trie import UNITS_PER_NAT, child
 from tagger.model.vocabulary import WordRows
 
 FREE = -1  # In place of a token's given tag.
-# What the decoder knows of a word in a case class. Entry 0 is the sentence boundary.
+# What the decoder knows of a word in a case class.
 ENTRY = np.dtype(
     [
         ("context", np.uint64),  # The key by which the word is another word's context.
@@ -38,7 +39,7 @@ _LISTED_SHARE = np.float32(0.02)
 class Pruning(NamedTuple):
     ratio: float  # Keep tags whose P(t | w) is at least this share of the word's best,
     most: int  # but no more than this many,
-    beam: float  # and states within this many nats of the best at their token.
+    beam: float  # and edges within this many nats of the best into their token.
     settled: float = np.inf  # A word seen this often with one tag needs no guess.
 
 
@@ -61,6 +62,7 @@ def add_counts(vocabulary: WordRows, number: int, guess_weight: float, shares: A
 @step
 def restrict(lexicon: WordRows, number: int, given: int, shares: Array) -> None:
     """Leave only the given tag, or else only those that the lexicon lists."""
+    short_loops()
     if given != FREE:
         for tag in range(len(shares)):
             shares[tag] = tag == given
@@ -79,6 +81,7 @@ def keep_likeliest(
     pruning: Pruning, tag_scores: Array, shares: Array, entry: Record, candidates: Array
 ) -> None:
     """Make candidates of the likeliest tags, best first. Of equals, the commoner tag wins."""
+    short_loops()
     best = np.float32(0)
     for share in shares:
         best = max(best, share)

@@ -20,7 +20,7 @@ from tagger.model.vocabulary import listed
 from tagger.text.batch import Batch, Spans
 from tagger.text.identity import identify, in_each_case
 
-# For the best path. Wider settings gained less than 0.1 points on every dev split.
+# For the best path. Wider settings gained about 0.1 points at most on the dev splits.
 NARROW = Pruning(ratio=0.005, most=8, beam=4.5, settled=20.0)
 # For posteriors, where unlikely tags are the whole point.
 BROAD = Pruning(ratio=0.0003, most=12, beam=9.0)

@@ -11,7 +11,7 @@ import numpy as np
 from tagger import hashing
 from tagger.compiled import Array, int64, kernel, step
 from tagger.hashing import MISSING, find, mix
-from tagger.hints import prefetch
+from tagger.hints import prefetch, short_loops
 from tagger.lattice.candidates import (
     CANDIDATE,
     ENTRY,
@@ -110,6 +110,7 @@ def enter_words(
 
     `given` has a tag for each token, or is empty. `new` is as long as `numbers`, and only scratch.
     """
+    short_loops()
     filled, used = shelf.sizes[0], shelf.sizes[1]
     room = new[: len(shelf.entries) - filled]
     added = hashing.enter(shelf.table, filled, tokens.cased_keys, numbers, room)
@@ -141,6 +142,7 @@ def _expect(tokens: Tokens, coming: Array) -> None:
 
 @step
 def _hash(sources: Sources, cases: Array, which: Array, desk: Desk) -> None:
+    short_loops()
     knowledge = sources.emissions.knowledge
     for number, token in enumerate(which):
         word, draft = word_at(desk.spelled, number), desk.drafts[number]
@@ -156,6 +158,7 @@ def _hash(sources: Sources, cases: Array, which: Array, desk: Desk) -> None:
 @step
 def _look_up(sources: Sources, cases: Array, which: Array, desk: Desk) -> None:
     """Find each word's counts and its key as a context, and note its features."""
+    short_loops()
     emissions, knowledge = sources.emissions, sources.emissions.knowledge
     vocabulary, end = knowledge.vocabulary, int64(0)
     for number, token in enumerate(which):
@@ -183,6 +186,7 @@ def _look_up(sources: Sources, cases: Array, which: Array, desk: Desk) -> None:
 @step
 def _find_rows(sources: Sources, words: int, desk: Desk) -> None:
     """Find the roots of each word's tries, and the guesser's rows for its features."""
+    short_loops()
     rows, roots = sources.emissions.guesser.rows, sources.trie.roots
     start = count = 0
     for number in range(words):
@@ -191,7 +195,7 @@ def _find_rows(sources: Sources, words: int, desk: Desk) -> None:
         draft.after = max(find(roots, mix(AFTER, context)), 0)
         draft.history = max(find(roots, mix(HISTORY, context)), 0)
         for feature in desk.features[start : draft.features_end]:
-            desk.rows[count] = row = find(rows.lookup, feature)
+            desk.rows[np.uint64(count)] = row = find(rows.lookup, feature)
             prefetch(rows.offsets, row)
             count += row != MISSING
         start, draft.rows_end = draft.features_end, count
@@ -208,6 +212,7 @@ def _choose(
     candidates: Array,
     used: int,
 ) -> int:
+    short_loops()
     emissions, shares, start = sources.emissions, desk.shares, 0
     for number, token in enumerate(which):
         draft, entry = desk.drafts[number], entries[number]

@@ -31,6 +31,7 @@ STATE = np.dtype(
         ("tag", np.uint16),
         ("tag1", np.uint16),
         # What the edges that leave it share: a score that includes `delta`, and three trie nodes.
+        # Where transitions are dense, `trigram` is where their row begins.
         ("onward", np.int32),
         ("trigram", np.uint32),
         ("history", np.uint32),
@@ -114,10 +115,8 @@ def lay_out(words: Words, first: int, last: int, roots: Array, columns: Array) -
         for token in range(pieces[piece], end + 1):
             prefetch(entries, at(numbers, min(token + _LOOK_AHEAD, len(numbers) - 1)))
             width += 1
-            entry, column = (
-                at(entries, at(numbers, token) if token < end else 0),
-                at(columns, width),
-            )
+            entry = at(entries, at(numbers, token) if token < end else 0)
+            column = at(columns, width)
             column.first, column.count, column.known = entry.first, entry.count, entry.known
             column.key, previous = hashing.mix(previous, entry.context), entry.context
             hashing.expect(roots, column.key)

@@ -17,7 +17,7 @@ from tagger.lattice.layout import Lattice
 from tagger.model.contexts import BOUNDARY, TRIGRAM, Contexts
 from tagger.model.trie import UNITS_PER_NAT, child
 
-DENSE_TAGS = 64
+DENSE_TAGS = 64  # Their table takes 1 MB.
 _WORST = -(2**31)
 
 

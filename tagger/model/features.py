@@ -8,6 +8,7 @@ import numpy as np
 from tagger import hashing
 from tagger.compiled import Array, Record, int64, kernel, step
 from tagger.hashing import SEED, Key, extend, key_of, mix
+from tagger.hints import at, short_loops
 from tagger.model.vocabulary import WordRows, exact_key, fold, folded_key, row
 from tagger.text.characters import CHARACTERS, DIGIT, MARK, UNCASED, is_letter
 from tagger.text.identity import CASELESS
@@ -88,6 +89,7 @@ def note_all(
     word: Word, parts: Record, case: int, knowledge: Knowledge, features: Array, first: int
 ) -> int:
     """Put the word's features at `first` and on, and return where they end."""
+    short_loops()
     vocabulary, classes, main_tags, characters = knowledge
     folded = folded_key(word, 0, len(word.letters))
     count = _note(features, first, CASE, SEED, case)
@@ -107,6 +109,7 @@ def note_all(
 @step
 def hash_parts(word: Word, knowledge: Knowledge, parts: Record) -> None:
     """Key the word's beginnings and ends, and start fetching them from the vocabulary."""
+    short_loops()
     letters, length = word.lowered, len(word.letters)
     uncased = length > 0 and knowledge.characters[word.letters[0]].kind == UNCASED
     shortest = 1 if uncased else _SHORTEST_STEM
@@ -114,7 +117,7 @@ def hash_parts(word: Word, knowledge: Knowledge, parts: Record) -> None:
     parts.head_count = max(0, min(length - 1, _LONGEST_HEAD) - shortest + 1)
     key = key_of(letters, 0, length - parts.stem_count - 1)
     for ending in range(parts.stem_count, 0, -1):
-        key = extend(key, letters[length - ending - 1])
+        key = extend(key, at(letters, length - ending - 1))
         parts.stems[ending - 1] = fold(key)
         hashing.expect(knowledge.main_tags, fold(key))
     for number in range(parts.head_count):
@@ -125,7 +128,7 @@ def hash_parts(word: Word, knowledge: Knowledge, parts: Record) -> None:
 @step
 def _note(features: Array, count: int, kind: int, value: Key, detail: int) -> int:
     description = np.uint64(kind | detail << KIND_BITS)
-    features[count] = mix(description, value) & _HASH_BITS | description
+    features[np.uint64(count)] = mix(description, value) & _HASH_BITS | description
     return count + 1
 
 
@@ -158,8 +161,8 @@ def _note_affixes(word: Word, case: int, characters: Array, features: Array, cou
     letters = word.lowered
     key, length = SEED, 0
     for position in range(len(letters) - 1, -1, -1):
-        key = extend(key, letters[position])
-        if characters[letters[position]].kind != MARK:
+        key = extend(key, at(letters, position))
+        if characters[at(letters, position)].kind != MARK:
             length += 1
             count = _note(features, count, SUFFIX, key, length)
             if length <= _CASED_SUFFIXES and case != CASELESS:
@@ -176,6 +179,7 @@ def _note_affixes(word: Word, case: int, characters: Array, features: Array, cou
 @step
 def _note_parts(word: Word, parts: Record, main_tags: Array, features: Array, count: int) -> int:
     """Known words inside this one: after a hyphen, before an ending, or ending a compound."""
+    short_loops()
     length = len(word.letters)
     for position in range(length - 2, 0, -1):
         if word.letters[position] == _HYPHEN:
@@ -205,6 +209,7 @@ def _note_other_case(
     word: Word, folded: Key, case: int, vocabulary: WordRows, features: Array, count: int
 ) -> int:
     """The tags of the same word in other letter case, its own counts left out."""
+    short_loops()
     start, end = row(vocabulary, folded)
     own_start, own_end = row(vocabulary, exact_key(word))
     total = 0.0

@@ -10,7 +10,7 @@ import numpy as np
 
 from tagger import hashing, ragged
 from tagger.compiled import Array, float32, kernel, step
-from tagger.hints import prefetch
+from tagger.hints import at, prefetch
 from tagger.model.counts import tally
 from tagger.model.features import Knowledge, extract
 from tagger.model.vocabulary import WordRows
@@ -62,7 +62,7 @@ def predict(guesser: Guesser, numbers: Array, shares: Array) -> None:
     for tag in range(len(shares)):
         shares[tag] = guesser.bias[tag]
     for number in numbers:
-        start, end = np.uint64(rows.offsets[number]), np.uint64(rows.offsets[number + 1])
+        start, end = np.uint64(at(rows.offsets, number)), np.uint64(at(rows.offsets, number + 1))
         if end - start == len(shares):
             for tag in range(len(shares)):
                 shares[tag] += rows.weights[start + np.uint64(tag)]
@@ -84,9 +84,9 @@ def predict(guesser: Guesser, numbers: Array, shares: Array) -> None:
 def expect(rows: WordRows, numbers: Array) -> None:
     """Start fetching the weights that `predict` will add."""
     for number in numbers:
-        start = rows.offsets[number]
+        start = at(rows.offsets, number)
         prefetch(rows.weights, start)
-        prefetch(rows.weights, rows.offsets[number + 1] - 1)
+        prefetch(rows.weights, at(rows.offsets, number + 1) - 1)
         prefetch(rows.labels, start)
 
 
@@ -141,10 +141,12 @@ def _blank_rows(
 
 
 @step
-def _adagrad(weights: Array, squares: Array, at: int, error: float, rate: float, l2: float) -> None:
-    gradient = error + l2 * weights[at]
-    squares[at] += gradient * gradient
-    weights[at] -= rate * gradient / np.sqrt(squares[at])
+def _adagrad(
+    weights: Array, squares: Array, place: int, error: float, rate: float, l2: float
+) -> None:
+    gradient = error + l2 * weights[place]
+    squares[place] += gradient * gradient
+    weights[place] -= rate * gradient / np.sqrt(squares[place])
 
 
 @kernel
@@ -181,5 +183,5 @@ def _descend(
                 for tag in range(len(errors)):
                     _adagrad(weights, sums, tag, errors[tag], small_rate, small_l2)
             else:
-                for at in range(len(weights)):
-                    _adagrad(weights, sums, at, errors[tags[at]], small_rate, small_l2)
+                for place in range(len(weights)):
+                    _adagrad(weights, sums, place, errors[tags[place]], small_rate, small_l2)

@@ -7,6 +7,7 @@ import numpy as np
 from tagger import hashing, ragged
 from tagger.compiled import Array, kernel, step
 from tagger.hashing import Key, extend, key_of, mix
+from tagger.hints import short_loops
 from tagger.model.counts import tally
 from tagger.text.characters import CHARACTERS, LOWER
 from tagger.text.spelling import Spelled, Word, spell_words, word_at
@@ -40,6 +41,7 @@ def row(rows: WordRows, key: Key) -> tuple[Any, Any]:
 
 @step
 def exact_key(word: Word) -> Key:
+    short_loops()
     return key_of(word.letters, 0, len(word.letters))
 
 
@@ -51,12 +53,14 @@ def fold(key: Key) -> Key:
 
 @step
 def folded_key(word: Word, start: int, end: int) -> Key:
+    short_loops()
     return fold(key_of(word.lowered, start, end))
 
 
 @step
 def _rough_key(letters: Array, word: Word, characters: Array) -> Key:
     """The class of the first character and, for a lower-case word, its last two letters."""
+    short_loops()
     length = len(word.letters)
     kind = characters[letters[0]].kind if length else 0
     return mix(kind, key_of(word.lowered, max(0, length - 2) if kind == LOWER else length, length))
@@ -64,6 +68,7 @@ def _rough_key(letters: Array, word: Word, characters: Array) -> Key:
 
 @step
 def keys_of(word: Word, characters: Array) -> WordKeys:
+    short_loops()
     return WordKeys(
         exact_key(word),
         folded_key(word, 0, len(word.letters)),

@@ -6,7 +6,7 @@ import numpy as np
 
 from tagger.compiled import Array, kernel, step
 from tagger.hashing import Key, key_of, key_of_token, mix, mixed
-from tagger.hints import at, choose
+from tagger.hints import at, choose, short_loops
 from tagger.text.batch import Batch, Spans
 from tagger.text.characters import CHARACTERS, LOWER, UPPER, codes_of
 
@@ -77,7 +77,7 @@ def _identify(tokens: Tokens, characters: Array) -> int:
             start, end = at(starts, token), at(ends, token)
             key, code = key_of_token(codes, start, end), at(codes, start)
             kind = characters[code].kind
-            if (kind > UPPER) & (code != _COMMA) & (code != _STOP):  # The last two save time.
+            if (kind > UPPER) & (code != _COMMA) & (code != _STOP):  # The commonest have no alias.
                 key = _alias(key)
                 has_aliases |= key < ALIASES_END
             tokens.keys[token], longest = key, max(longest, end - start)
@@ -123,6 +123,7 @@ def _face_quotes(
 ) -> None:
     """Turn straight quotes by the spaces around them or, in split text, by pairing them up."""
     codes, starts, ends = tokens.words
+    short_loops()
     keys = tokens.keys
     to_come = 0
     for token in range(first, last):

@@ -10,8 +10,9 @@ import pytest
 
 from tagger import Tagger, TaggerError
 from tagger.hashing import mixed
+from tagger.lattice import viterbi
 from tagger.lattice.candidates import Pruning
-from tagger.lattice.decoder import Decoder
+from tagger.lattice.decoder import NARROW, Decoder
 from tagger.lattice.ranking import best_paths
 from tagger.model import contexts
 from tagger.model.trie import UNITS_PER_NAT
@@ -67,9 +68,11 @@ def table_scores(decoder, words):
     return {path: score(path) for path in itertools.product(range(end), repeat=len(words))}
 
 
+@pytest.mark.parametrize("dense_tags", [viterbi.DENSE_TAGS, 0])
 @pytest.mark.parametrize("order", [1, 2])
 @pytest.mark.parametrize("seed", range(15))
-def test_viterbi_ranking_and_posteriors_equal_brute_force(seed, order):
+def test_viterbi_ranking_and_posteriors_equal_brute_force(seed, order, dense_tags, monkeypatch):
+    monkeypatch.setattr(viterbi, "DENSE_TAGS", dense_tags)
     corpus, words = random_case(seed)
     model = Tagger.train(corpus, order=order).model
     decoder, batch = Decoder(model, pruning=NO_PRUNING), Batch.of([words])
@@ -93,6 +96,28 @@ def test_viterbi_ranking_and_posteriors_equal_brute_force(seed, order):
     assert expected.log_scores[0] == pytest.approx(math.log(total), abs=1e-4)
     first = expected.events[expected.events["token"] == 0]
     assert np.allclose(np.bincount(first["tag"], first["weight"], 3), posteriors[0], atol=0.01)
+
+
+@pytest.mark.parametrize("pruning", [NARROW, NO_PRUNING])
+@pytest.mark.parametrize("order", [1, 2])
+def test_sentences_side_by_side_get_what_each_gets_alone(order, pruning):
+    """Without pruning, groups overflow the lattice, and so does the longest sentence alone."""
+    rng = random.Random(order)
+    corpus = [[(rng.choice(WORDS), rng.choice("STUVWXYZ")) for _ in range(5)] for _ in range(60)]
+    model = Tagger.train(corpus, order=order).model
+    lengths = [*rng.choices([0, 1, 1, 2, 3, 9, 30], k=400), 1000, *[1] * 400]
+    sentences = [rng.choices([*WORDS, "new"], k=length) for length in lengths]
+
+    def results(decoder, some):
+        words = decoder.look_up(Batch.of(some))
+        best, expected = decoder.decode(words), decoder.expect(words, 1.0)
+        confidence = decoder.weigh(words, best.tags).confidence
+        return best.tags, best.known, confidence, expected.log_scores, expected.events["weight"]
+
+    together, decoder = (Decoder(model, pruning=pruning) for _ in range(2))
+    alone = zip(*(results(decoder, [words]) for words in sentences if words), strict=True)
+    for whole, parts in zip(results(together, sentences), alone, strict=True):
+        assert np.array_equal(whole, np.concatenate(parts))
 
 
 @pytest.mark.parametrize("order", [1, 2])
