@@ -6,7 +6,7 @@ from functools import partial
 
 from tagger.api import Tagger
 from tagger.corpus import formats
-from tagger.corpus.block import Block, Labels, Reading
+from tagger.corpus.block import Block, Confidence, Labels, Reading
 from tagger.corpus.source import Source, count_lines
 from tagger.errors import TaggerError
 from tagger.lattice.decoder import UnknownTagError
@@ -80,7 +80,6 @@ class Job:
             tagger.model.tags,
             tagger.model.column,
             decoded.tags,
-            decoded.confidence if self.confidence else None,
-            decoded.known,
+            Confidence(decoded.confidence, decoded.known) if self.confidence else None,
             best_paths(tagger.wide_decoder, batch, self.nbest, given) if self.nbest else None,
         )

@@ -85,17 +85,20 @@ class Block:
         return ragged.rows(pairs, self.batch.offsets)
 
 
+class Confidence(NamedTuple):
+    chances: Array  # That each tag is right.
+    known: Array
+
+
 class Labels(NamedTuple):
     """What the tagger says of a block's tokens."""
 
     names: list[str]
     column: str
     tags: Array
-    confidence: Array | None = None
-    known: Array | None = None
-    paths: Sequence[Sequence[tuple[list[str], float]]] | None = (
-        None  # The best ones of each sentence.
-    )
+    confidence: Confidence | None = None
+    # The best ones of each sentence.
+    paths: Sequence[Sequence[tuple[list[str], float]]] | None = None
 
 
 def settle(offsets: Array, count: int, source: Source, reading: Reading) -> tuple[Array, bool]:

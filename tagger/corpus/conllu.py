@@ -123,10 +123,10 @@ def _tag_columns(labels: Labels) -> list[Spans]:
 
 
 def _confidence(labels: Labels) -> list[Column]:
-    if labels.confidence is None or labels.known is None:
+    if labels.confidence is None:
         return []
-    guessed = choice(["|Guessed=Yes", ""], labels.known.view(np.uint8))
-    return ["Confidence=", probabilities(labels.confidence), guessed]
+    guessed = choice(["|Guessed=Yes", ""], labels.confidence.known.view(np.uint8))
+    return ["Confidence=", probabilities(labels.confidence.chances), guessed]
 
 
 def rewrite(block: Block, labels: Labels) -> str:

@@ -83,9 +83,9 @@ def write(block: Block, labels: Labels) -> str:
     if block.origin is not None:
         starts, ends = decimals(words.starts + block.origin), decimals(words.ends + block.origin)
         lists["offsets"] = ["[", starts, ", ", ends, "]"]
-    if labels.confidence is not None and labels.known is not None:
-        lists["confidence"] = [probabilities(labels.confidence)]
-        lists["guessed"] = [choice(["true", "false"], labels.known.view(np.uint8))]
+    if labels.confidence is not None:
+        lists["confidence"] = [probabilities(labels.confidence.chances)]
+        lists["guessed"] = [choice(["true", "false"], labels.confidence.known.view(np.uint8))]
     layout: list[Column | Each] = []
     for key, columns in lists.items():
         layout += [f'{"], " if layout else "{"}"{key}": [', Each(columns, between=", ")]

@@ -66,9 +66,9 @@ def write(block: Block, labels: Labels) -> str:
     if labels.paths is not None:
         return _ranked(block.batch.sentences(), labels.paths)
     columns: list[Column] = [words, choice([f"/{name}" for name in labels.names], labels.tags)]
-    if labels.confidence is not None and labels.known is not None:
-        closing = choice(["*)", ")"], labels.known.view(np.uint8))
-        columns += ["(", probabilities(labels.confidence), closing]
+    if labels.confidence is not None:
+        closing = choice(["*)", ")"], labels.confidence.known.view(np.uint8))
+        columns += ["(", probabilities(labels.confidence.chances), closing]
     text = render([Each(columns, between=" "), "\n"], offsets)
     return text[:-1] + " " if block.unfinished else text
 

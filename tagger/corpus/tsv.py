@@ -125,10 +125,10 @@ def _finals(words: Spans, tags: Spans) -> list[int]:
 
 
 def _extras(labels: Labels) -> list[Column]:
-    if labels.confidence is None or labels.known is None:
+    if labels.confidence is None:
         return []
-    known = choice(["\tguessed", "\tknown"], labels.known.view(np.uint8))
-    return ["\t", probabilities(labels.confidence), known]
+    known = choice(["\tguessed", "\tknown"], labels.confidence.known.view(np.uint8))
+    return ["\t", probabilities(labels.confidence.chances), known]
 
 
 def write(block: Block, labels: Labels) -> str:

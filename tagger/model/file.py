@@ -51,6 +51,10 @@ _DAMAGE = (
 )
 
 
+class _Refusal(TaggerError):
+    """Of a file that may well be sound."""
+
+
 def save(model: Model, path: PathLike) -> None:
     with replacing(path) as stream:
         write(model, stream, path)
@@ -84,9 +88,9 @@ def load(source: PathLike) -> Model:
 def read(stream: BinaryIO, name: PathLike) -> Model:
     try:
         return _read(name, stream)
+    except _Refusal:
+        raise
     except TaggerError as error:
-        if str(error).startswith(f"{name}: "):
-            raise
         raise TaggerError(f"{name}: damaged model file ({error})") from error
     except _DAMAGE as error:
         raise TaggerError(f"{name}: not a tagger model, or a damaged one") from error
@@ -94,7 +98,7 @@ def read(stream: BinaryIO, name: PathLike) -> Model:
 
 def _check_size(path: PathLike, size: int) -> None:
     if size > limits.MODEL_BYTES:
-        raise TaggerError(f"{path}: the model unpacks to more than {limits.MODEL_BYTES >> 20} MB")
+        raise _Refusal(f"{path}: the model unpacks to more than {limits.MODEL_BYTES >> 20} MB")
 
 
 def _read(name: PathLike, stream: BinaryIO) -> Model:
@@ -111,7 +115,7 @@ def _read(name: PathLike, stream: BinaryIO) -> Model:
     if header["format"] != FORMAT:
         raise ValueError("another program's file")
     if header["version"] > VERSION:
-        raise TaggerError(
+        raise _Refusal(
             f"{name}: model format {int(header['version'])} is newer than this tagger reads "
             f"({VERSION}); upgrade tagger"
         )
