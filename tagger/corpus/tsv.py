@@ -18,6 +18,7 @@ from tagger.text.characters import SPACES
 # Markup, TnT's comments, and comments such as `# id = 1`. `#win` and `<3` are tokens.
 _PASSES_THROUGH = re.compile(r"<[/?!]?[^\W\d][^\t]*>|%% [^\t]*|# [^\t=]+ = [^\t]*")
 _SENTENCE_MARKUP = re.compile(r"</?(s|p|doc|text)\b[^\t]*>", re.IGNORECASE)
+_COMMA_SEPARATED = re.compile(r"\S+[,;][^\d\s]\S*")  # Not a number such as 1,000.
 _WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text"}
 _TAG_HEADINGS = {"tag", "tags", "pos", "postag", "pos_tag", "upos", "xpos", "label", "labels"}
 _FINAL = {".", "!", "?", "。", "！", "？"}
@@ -39,6 +40,7 @@ def recognises(lines: list[str], by_spaces: bool = False) -> bool:
 def read(source: Source, reading: Reading) -> Iterator[Block]:
     sample = source.sample()
     tokens = _token_lines(sample)
+    _refuse_commas(source, sample, tokens)
     # A line without a tab has columns if most lines do. Otherwise it is one token, spaces and all.
     spaces_too = 2 * sum(len(ITEMS.findall(line)) > 1 for line in tokens) > len(tokens)
     inner = "\n".join(line.strip(SPACES) for line in sample).strip("\n")
@@ -64,6 +66,15 @@ def read(source: Source, reading: Reading) -> Iterator[Block]:
             "line end": Spans(table.codes, table.text_ends[rows], table.text_ends[rows])
         }
         yield block
+
+
+def _refuse_commas(source: Source, sample: list[str], tokens: list[str]) -> None:
+    """Each row of a table saved as CSV would otherwise pass for one word."""
+    rows = list(filter(_COMMA_SEPARATED.fullmatch, tokens))
+    if len(rows) > max(1, 0.9 * len(tokens)):
+        line = [line.strip(SPACES) for line in sample].index(rows[0]) + 1
+        cause = "has a comma or semicolon between its columns; save the table with tabs"
+        raise at_line(source.name, line, f"{quoted(rows[0])} {cause}")
 
 
 def _header_line(source: Source, sample: list[str]) -> int:

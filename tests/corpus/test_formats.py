@@ -81,6 +81,13 @@ def test_tokens_may_hold_spaces_and_separators(write, run, fails):
     assert "line 2: 'New York' holds a space" in fails("tag", "a.tsv", "--to", "slash")
 
 
+@pytest.mark.parametrize("mark", ",;")
+def test_a_table_saved_as_csv_is_not_taken_for_words(run, fails, write, mark):
+    table = write("a.tsv", "\nThe|DT\ncat|NN\n.|.\n".replace("|", mark))
+    assert f"line 2: 'The{mark}DT' has a comma or semicolon" in fails("tag", table)
+    assert run("tag", write("b.tsv", "1,000\n2,500\n")) == "1,000\tNUM\n2,500\tNUM\n"
+
+
 def test_a_spreadsheets_quotes_are_not_part_of_the_word(write):
     text = '"word"\t"tag"\n"a"\t"X"\n"1,000"\tNUM\n""""\tQ\n"\tQ\n'
     assert read_corpus(write("a.tsv", text)) == [
