@@ -18,7 +18,8 @@ from tagger.text.characters import SPACES
 # Markup, TnT's comments, and comments such as `# id = 1`. `#win` and `<3` are tokens.
 _PASSES_THROUGH = re.compile(r"<[/?!]?[^\W\d][^\t]*>|%% [^\t]*|# [^\t=]+ = [^\t]*")
 _SENTENCE_MARKUP = re.compile(r"</?(s|p|doc|text)\b[^\t]*>", re.IGNORECASE)
-_COMMA_SEPARATED = re.compile(r"\S+[,;][^\d\s]\S*")  # Not a number such as 1,000.
+# Not a number such as 1,000. Ruling out spaces first keeps the match linear.
+_COMMA_SEPARATED = re.compile(r"(?=\S+\Z)\S+[,;][^\d\s]\S*")
 _WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text"}
 _TAG_HEADINGS = {"tag", "tags", "pos", "postag", "pos_tag", "upos", "xpos", "label", "labels"}
 _FINAL = {".", "!", "?", "。", "！", "？"}
