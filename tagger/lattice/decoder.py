@@ -62,7 +62,7 @@ class Decoder:
             if lacking := [tag for tag in tags if tag not in self._numbers]:
                 raise UnknownTagError(word, lacking[0])
         rows = listed({word: [self._numbers[tag] for tag in allowed[word]] for word in allowed})
-        self.memo = Memo(model, rows, pruning._replace(most=min(pruning.most, len(model.tags))))
+        self.memo = Memo(model, rows, pruning)
         self._transitions = Transitions.of(model.contexts, model.settings.order, pruning.beam)
         self._idle: list[Workspace] = []
 

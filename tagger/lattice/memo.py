@@ -24,8 +24,9 @@ class Memo:
     """Threads share it. An entry never changes, and starting afresh makes new arrays."""
 
     def __init__(self, model: Model, lexicon: WordRows, pruning: Pruning) -> None:
-        self._sources = Sources(model.emissions, model.contexts.trie, lexicon, pruning)
         self._tags = len(model.tags)
+        pruning = pruning._replace(most=min(pruning.most, self._tags))
+        self._sources = Sources(model.emissions, model.contexts.trie, lexicon, pruning)
         self._lock = threading.Lock()
         self._shelf: Shelf | None = None
         self._longest, self._desk = 0, Desk.empty(0, self._tags)

@@ -76,7 +76,7 @@ def _guessed(words: list[str], lexicon: dict[str, list[str]], seed: int) -> Arra
     """P(t | w) over its best, from a guesser that was taught by the dictionary's entries."""
     entries = [(word, tag) for word, tags in lexicon.items() for tag in tags]
     model = estimate(Counts.from_sentences([entries]), Settings(seed=seed), word_contexts=False)
-    memo = Memo(model, listed({}), _GUESSES._replace(most=min(_GUESSES.most, len(model.tags))))
+    memo = Memo(model, listed({}), _GUESSES)
     # Each follows a word in mixed case, so that its own case counts as it would inside a sentence.
     _, numbers, table, candidates = memo.look_up(identify(Batch.of([["Aa", one] for one in words])))
     counts = table["count"][numbers[1::2]].astype(np.int64)
