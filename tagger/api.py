@@ -3,8 +3,7 @@
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import chain, islice, starmap
-from operator import call
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -21,8 +20,7 @@ from tagger.model.counts import Counts, Lexicon, TaggedSentence, merge_lexicons
 from tagger.model.model import Model
 from tagger.model.settings import Settings
 from tagger.parallel import collector_paused, ordered_map
-from tagger.text.batch import Batch, batches
-from tagger.text.identity import identify
+from tagger.text.batch import Batch, runs_of
 
 if TYPE_CHECKING:
     from tagger.hmm import HMM
@@ -32,6 +30,7 @@ if TYPE_CHECKING:
     from tagger.text.segmenter import Segmenter
 
 Words = Sequence[str]
+_Task = tuple[list[Words], list[Sequence[str | None]] | None]  # Sentences, and their given tags.
 Result = TypeVar("Result")
 DECODERS = ("viterbi", "posterior")
 
@@ -212,7 +211,7 @@ class Tagger:
         """The natural log of each sentence's probability, its end included, under `to_hmm()`."""
         from tagger.model.language import log_probabilities
 
-        scores = (log_probabilities(self._hmm, batch) for _, batch in batches(sentences))
+        scores = (log_probabilities(self._hmm, Batch.of(run)) for run in runs_of(sentences))
         return list(chain.from_iterable(scores))
 
     def sample(self, count: int = 1, seed: int | None = None) -> list[list[tuple[str, str]]]:
@@ -253,23 +252,12 @@ class Tagger:
         return names
 
     def decode(self, batch: Batch, given: Array | None, decoder: str, confidence: bool) -> Decoded:
-        return self._look_up(batch, given, decoder, confidence)()
-
-    def _look_up(
-        self, batch: Batch, given: Array | None, decoder: str, confidence: bool
-    ) -> Callable[[], Decoded]:
-        """Find the words' candidates, and return the search that remains to be done."""
         if decoder not in DECODERS:
             raise TaggerError(f"decoder must be one of {', '.join(DECODERS)}")
-        tokens = identify(batch)
         if decoder == "posterior":
-            broad = self._broad_decoder
-            return partial(broad.weigh, broad.memo.look_up(tokens, given), None)
-        best = partial(self.decoder.decode, self.decoder.memo.look_up(tokens, given))
-        if not confidence:
-            return best
-        words = self._broad_decoder.memo.look_up(tokens, given)
-        return lambda: self._broad_decoder.weigh(words, best().tags)
+            return self._broad_decoder.weigh(batch, given, None)
+        best = self.decoder.decode(batch, given)
+        return self._broad_decoder.weigh(batch, given, best.tags) if confidence else best
 
     def _map(
         self,
@@ -281,21 +269,22 @@ class Tagger:
     ) -> list[list[Result]]:
         constraints = None if given is None else iter(given)
 
-        # Threads that share the look-ups wait for the GIL and the memo more than they gain.
-        # So this thread looks up every chunk, and all of them search.
-        def task(chunk: list[Words], batch: Batch) -> Callable[[], list[list[Result]]]:
-            numbers, offsets = None, batch.offsets
-            if constraints is not None:
-                tags = list(islice(constraints, len(chunk)))
-                if list(map(len, tags)) != list(map(len, chunk)):
+        def with_tags(run: list[Words]) -> _Task:
+            return run, None if constraints is None else list(islice(constraints, len(run)))
+
+        def work(task: _Task) -> list[list[Result]]:
+            run, tags = task
+            batch, numbers = Batch.of(run), None
+            if tags is not None:
+                if list(map(len, tags)) != list(map(len, run)):
                     raise TaggerError("given must have a tag or None for every token")
                 numbers = self.decoder.numbers(list(chain(*tags)), batch.words)
-            search = self._look_up(batch, numbers, decoder, confidence)
-            return lambda: ragged.rows(per_token(chain.from_iterable(chunk), search()), offsets)
+            decoded = self.decode(batch, numbers, decoder, confidence)
+            return ragged.rows(per_token(chain.from_iterable(run), decoded), batch.offsets)
 
         with collector_paused():
-            tasks = starmap(task, batches(sentences))
-            return list(chain.from_iterable(ordered_map(call, tasks, self.jobs)))
+            tasks = map(with_tags, runs_of(sentences))
+            return list(chain.from_iterable(ordered_map(work, tasks, self.jobs)))
 
     def _tag_text(self, kind: type[Result], text: str, decoder: str) -> list[list[Result]]:
         def work(task: tuple[Batch, int]) -> tuple[Batch, int, Decoded]:

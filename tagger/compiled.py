@@ -31,7 +31,7 @@ _OPTIONS = {
     # Sums may be reordered, so that they vectorise. Infinities keep their meaning.
     "fastmath": {"reassoc", "contract", "nsz"},
 }
-_MARKS = (b"@kernel", b"@step", b"@lower_builtin")
+_MARKS = (b"@kernel", b"@brief_kernel", b"@step", b"@stage", b"@lower_builtin")
 
 
 def _fingerprint_of_compiled_sources() -> str:
@@ -45,16 +45,26 @@ def _fingerprint_of_compiled_sources() -> str:
 _FINGERPRINT = _fingerprint_of_compiled_sources()
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, nogil: bool = True) -> Function:
     function.__qualname__ += f"_{_FINGERPRINT}"
     try:
-        return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(nogil=nogil, cache=True, **_OPTIONS)(function))
     except RuntimeError:  # Neither the install nor the user's cache folder can be written.
-        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(nogil=nogil, **_OPTIONS)(function))
+
+
+def brief_kernel(function: Function) -> Function:
+    """It keeps the GIL. Winning that back from another thread would take longer than the work."""
+    return kernel(function, nogil=False)
 
 
 def step(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def stage(function: Function) -> Function:
+    """A long step with one caller. It is pasted in, so that it is not also compiled alone."""
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
 
 
 def on_first_compile(notify: Callable[[], object]) -> None:

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from tagger.compiled import Array, int64, kernel, step
-from tagger.hints import at, choose, prefetch, short_loops
+from tagger.hints import at, choose, claim, prefetch, short_loops
 
 Key = Any  # np.uint64
 MISSING = -1
 _SLOTS = 5
 # One cache line, searched without a branch. Values are stored plus one, so that zero is vacant.
-# `wanted` counts the keys that it holds, and one more if any had to go on to the next bucket.
-_BUCKET = np.dtype([("keys", "u8", _SLOTS), ("values", "i4", _SLOTS), ("wanted", "i4")])
+# `wanted` counts the keys that came to it, including those that had to go on to the next bucket.
+_BUCKET = np.dtype([("keys", "u8", _SLOTS), ("values", "i4", _SLOTS), ("wanted", "i4", 1)])
 _LOOK_AHEAD, _SHORT = 32, 8
 SEED = np.uint64(0x243F6A8885A308D3)
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -73,21 +73,22 @@ def find(table: Array, key: Key) -> int:
         bucket, value = at(table, place), 0
         for slot in range(_SLOTS - 1, -1, -1):  # Vacant slots come last, and must not prevail.
             value = choose(bucket.keys[slot] == key, bucket.values[slot], value)
-        if (value > 0) | (bucket.wanted <= _SLOTS):
+        if (value > 0) | (bucket.wanted[0] <= _SLOTS):
             return value - 1
         place = place + 1 if place + 1 < len(table) else 0
 
 
 @step
-def _put(table: Array, key: Key, value: int) -> None:
-    """A table is never more than half full, so there is a place."""
+def put(table: Array, key: Key, value: int) -> None:
+    """Safe while other threads put and find. A table is at most half full, so there is a place."""
     place = _home(table, key)
-    while at(table, place).wanted >= _SLOTS:
-        at(table, place).wanted = _SLOTS + 1
+    while True:
+        bucket = at(table, place)
+        slot = claim(bucket.wanted, 0, 1)
+        if slot < _SLOTS:
+            bucket.keys[slot], bucket.values[slot] = key, value + 1
+            return
         place = place + 1 if place + 1 < len(table) else 0
-    bucket = at(table, place)
-    bucket.keys[bucket.wanted], bucket.values[bucket.wanted] = key, value + 1
-    bucket.wanted += 1
 
 
 @step
@@ -103,7 +104,7 @@ def enter(table: Array, size: int, keys: Array, numbers: Array, firsts: Array) -
         if numbers[position] == MISSING:
             if added == len(firsts):
                 return -1
-            _put(table, keys[position], size + added)
+            put(table, keys[position], size + added)
             numbers[position], firsts[added] = size + added, position
             added += 1
     return added

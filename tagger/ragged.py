@@ -6,13 +6,23 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tagger.compiled import Array
+from tagger.compiled import Array, brief_kernel
 
 Item = TypeVar("Item")
 
 
 def offsets_of(lengths: ArrayLike) -> Array:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+@brief_kernel
+def extremes(starts: Array, ends: Array) -> tuple[int, int]:
+    """The lengths of the shortest and the longest row. Without rows, both are 0."""
+    shortest = longest = ends[0] - starts[0] if len(starts) else 0
+    for row in range(len(starts)):
+        length = ends[row] - starts[row]
+        shortest, longest = min(shortest, length), max(longest, length)
+    return shortest, longest
 
 
 def owners(offsets: Array) -> Array:

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
 
 import pytest
 
@@ -79,3 +80,16 @@ def test_chinese_trains_and_tags(data):
     )
     report = evaluate(Tagger.train(train), test)
     assert report.accuracy > report.baseline_accuracy + 0.05
+
+
+def test_a_stream_may_reuse_or_use_up_its_sentences(english):
+    sentences = [["The", "cat", "left"], ["Go", "!"], ["We", "did"]]
+
+    def in_one_buffer(buffer):
+        for buffer[:] in sentences:
+            yield buffer
+
+    rows = [(number, word) for number, words in enumerate(sentences) for word in words]
+    groups = ((word for _, word in group) for _, group in groupby(rows, lambda row: row[0]))
+    assert english.tag_sents(groups) == english.tag_sents(sentences)
+    assert english.tag_sents(in_one_buffer([])) == english.tag_sents(sentences)

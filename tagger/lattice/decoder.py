@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 import numpy as np
 
 from tagger.compiled import Array
 from tagger.errors import TaggerError, quoted
 from tagger.lattice.candidates import FREE, Pruning
-from tagger.lattice.layout import Lattice, Words
-from tagger.lattice.memo import Memo
+from tagger.lattice.entries import Desk, Sources
+from tagger.lattice.layout import Lattice
+from tagger.lattice.memo import Memo, Slips
 from tagger.lattice.posteriors import EVENT, Sums
 from tagger.lattice.viterbi import Transitions
-from tagger.lattice.walk import DONE, LATTICE_FULL, Decoded, Inference, walk
+from tagger.lattice.walk import DONE, LATTICE_FULL, MEMO_FULL, Decoded, Inference, walk
 from tagger.model.counts import Lexicon, spelled_lexicon
 from tagger.model.model import Model
 from tagger.model.vocabulary import listed
 from tagger.text.batch import Batch, Spans
-from tagger.text.identity import identify, in_each_case
 
 # For the best path. Wider settings gained about 0.1 points at most on the dev splits.
 NARROW = Pruning(ratio=0.005, most=8, beam=4.5, settled=20.0)
@@ -40,12 +39,17 @@ class UnknownTagError(TaggerError):
         return f"{word} is given the tag {tag}, which the model lacks"
 
 
-@dataclass
 class Workspace:
-    """Holds the lattice of the last piece that was decoded in it."""
+    """One thread's memory. It holds the last piece that was decoded in it."""
 
-    lattice: Lattice
-    sums: Sums
+    def __init__(self, sources: Sources, memo: Memo) -> None:
+        self.memo, self.slips, self.desk = memo, Slips.empty(), Desk.empty(sources, 0)
+        self.longest_word = 0  # That the desk has room for.
+        self.make_room(2**14)
+
+    def make_room(self, edges: int) -> None:
+        self.lattice = Lattice.empty(edges)
+        self.sums = Sums(*np.empty((3, len(self.lattice.states))))
 
 
 class Decoder:
@@ -62,7 +66,9 @@ class Decoder:
             if lacking := [tag for tag in tags if tag not in self._numbers]:
                 raise UnknownTagError(word, lacking[0])
         rows = listed({word: [self._numbers[tag] for tag in allowed[word]] for word in allowed})
-        self.memo = Memo(model, rows, pruning)
+        pruning = pruning._replace(most=min(pruning.most, len(model.tags)))
+        self._sources = Sources(model.emissions, model.contexts.trie, rows, pruning)
+        self._memo = Memo.empty(self._sources)
         self._transitions = Transitions.of(model.contexts, model.settings.order, pruning.beam)
         self._idle: list[Workspace] = []
 
@@ -70,7 +76,10 @@ class Decoder:
         """Work out the commonest words of the vocabulary ahead of any text."""
         counts = self.model.counts
         common = np.argsort(-counts.word_totals(), kind="stable")[:_PREPARED_WORDS]
-        self.memo.look_up(in_each_case([counts.words[number] for number in common.tolist()]))
+        words = Spans.of([counts.words[number] for number in common.tolist()])
+        # Inside a sentence, and then each alone: opening one if it has a capital, or else caseless.
+        for offsets in (np.array([0, len(common)]), np.arange(len(common) + 1)):
+            self.decode(Batch(words, offsets))
 
     def numbers(self, tags: Sequence[str | None], words: Spans) -> Array:
         """The numbers of the tags that the user gave to these words."""
@@ -80,72 +89,90 @@ class Decoder:
             token = tags.index(error.args[0])
             raise UnknownTagError(words.string(token), error.args[0], token) from None
 
-    def look_up(self, batch: Batch, given: Array | None = None) -> Words:
-        return self.memo.look_up(identify(batch), given)
-
-    def decode(self, words: Words) -> Decoded:
-        """The best path."""
+    def decode(self, batch: Batch, given: Array | None = None) -> Decoded:
+        """The best path. `given` has the number of a tag, or FREE, for each token."""
         with self.workspace() as space:
-            return self._run(space, words, _blank(words))
+            return self._run(space, batch, given, _blank(batch))
 
-    def weigh(self, words: Words, tags: Array | None) -> Decoded:
+    def weigh(self, batch: Batch, given: Array | None, tags: Array | None) -> Decoded:
         """The posteriors of these tags or, without any, of each token's likeliest."""
-        decoded = _blank(words)._replace(confidence=np.empty(len(words.numbers), np.float32))
+        decoded = _blank(batch)._replace(confidence=np.empty(batch.offsets[-1], np.float32))
         decoded.tags[:] = 0 if tags is None else tags
         with self.workspace() as space:
-            return self._run(space, words, decoded, self.model.temperature, tags is None)
+            return self._run(space, batch, given, decoded, self.model.temperature, tags is None)
 
-    def expect(self, words: Words, temperature: float) -> Decoded:
+    def expect(self, batch: Batch, given: Array | None, temperature: float) -> Decoded:
         """Expected counts, as events."""
-        pieces, events = np.empty(len(words.pieces) - 1), np.empty(4 * len(words.numbers), EVENT)
-        decoded = _blank(words)._replace(log_scores=pieces, events=events)
+        pieces, events = np.empty(len(batch.pieces()) - 1), np.empty(4 * batch.offsets[-1], EVENT)
+        decoded = _blank(batch)._replace(log_scores=pieces, events=events)
         with self.workspace() as space:
-            return self._run(space, words, decoded, temperature)
+            return self._run(space, batch, given, decoded, temperature)
 
-    def inspect(self, space: Workspace, piece: Words, sums: bool = False) -> None:
-        """Leave one piece's lattice in `space`, and its posteriors if asked."""
-        self._run(space, piece, _blank(piece), self.model.temperature if sums else None)
+    def inspect(
+        self, space: Workspace, piece: Batch, given: Array | None = None, sums: bool = False
+    ) -> Array:
+        """Leave one piece's lattice in `space`, and its posteriors if asked.
+
+        Returns its tokens' entries, whose candidates are in `space.memo`.
+        """
+        self._run(space, piece, given, _blank(piece), self.model.temperature if sums else None)
+        return space.memo.entries.take(space.slips.numbers[: piece.offsets[-1]])
 
     @contextmanager
     def workspace(self) -> Iterator[Workspace]:
         try:
             space = self._idle.pop()
         except IndexError:
-            space = Workspace(*_room(2**14))
+            space = Workspace(self._sources, self._memo)
         yield space
         self._idle.append(space)
 
     def _run(
         self,
         space: Workspace,
-        words: Words,
+        batch: Batch,
+        given: Array | None,
         decoded: Decoded,
         temperature: float | None = None,
         by_marginals: bool = False,
     ) -> Decoded:
         """With a temperature, forward-backward takes the place of the best path."""
+        if (longest := batch.words.longest()) > space.longest_word:
+            space.desk, space.longest_word = Desk.empty(self._sources, longest), longest
+        batch, given = Batch(batch.words, batch.pieces()), _NONE_GIVEN if given is None else given
         piece = events = 0
         while True:
+            space.memo = self._memo
             inference = Inference(space.sums, temperature, by_marginals) if temperature else None
             status, piece, events = walk(
-                self._transitions, words, space.lattice, inference, decoded, piece, events
+                self._transitions,
+                self._sources,
+                space.memo,
+                batch,
+                given,
+                space.slips,
+                space.desk,
+                space.lattice,
+                inference,
+                decoded,
+                piece,
+                events,
             )
             if status == DONE:
                 return decoded._replace(events=decoded.events[:events]) if events else decoded
-            if status == LATTICE_FULL:
-                space.lattice, space.sums = _room(4 * len(space.lattice.edges))
+            if status == MEMO_FULL:
+                if self._memo is space.memo:  # Or else another thread has started afresh.
+                    self._memo = Memo.empty(self._sources)
+            elif status == LATTICE_FULL:
+                space.make_room(4 * len(space.lattice.edges))
             else:
                 decoded = decoded._replace(events=np.tile(decoded.events, 2))
 
 
-def _room(edges: int) -> tuple[Lattice, Sums]:
-    lattice = Lattice.empty(edges)
-    return lattice, Sums(*np.empty((3, len(lattice.states))))
-
-
+_NONE_GIVEN = np.empty(0, np.int32)
 _NOTHING = np.empty(0, np.float32), np.empty(0), np.empty(0, EVENT)
 
 
-def _blank(words: Words) -> Decoded:
-    count = len(words.numbers)
+def _blank(batch: Batch) -> Decoded:
+    count = len(batch.words.starts)
     return Decoded(np.empty(count, np.int32), np.empty(count, np.bool_), *_NOTHING)

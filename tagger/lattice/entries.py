@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tagger import hashing
-from tagger.compiled import Array, int64, kernel, step
+from tagger.compiled import Array, int64, stage, step
 from tagger.hashing import MISSING, find, mix
 from tagger.hints import prefetch, short_loops
 from tagger.lattice.candidates import (
@@ -23,16 +23,16 @@ from tagger.lattice.candidates import (
     restrict,
 )
 from tagger.model import guesser
-from tagger.model.contexts import AFTER, BEFORE, BOUNDARY, HISTORY
+from tagger.model.contexts import AFTER, BEFORE, HISTORY
 from tagger.model.emissions import Emissions
 from tagger.model.features import MOST_FEATURES, PARTS, hash_parts, note_all
-from tagger.model.trie import Trie, child
+from tagger.model.trie import Trie
 from tagger.model.vocabulary import WordRows, keys_of
 from tagger.text.characters import LONGEST_SPELLING
 from tagger.text.identity import CASELESS, INITIAL, Tokens
 from tagger.text.spelling import Spelled, spell_into, word_at
 
-_WORDS_AT_ONCE = 16
+WORDS_AT_ONCE = 16
 _DRAFT = np.dtype(
     [(name, np.uint64) for name in ("exact", "folded", "context")]  # Keys.
     + [(name, np.int32) for name in ("counts", "listed")]  # Rows, or MISSING.
@@ -59,85 +59,32 @@ class Desk(NamedTuple):
     features: Array
     rows: Array  # The guesser's, for those features that it knows.
     shares: Array
-
-    @classmethod
-    def empty(cls, longest_word: int, tags: int) -> Self:
-        letters, lowered = np.empty(
-            (2, _WORDS_AT_ONCE * LONGEST_SPELLING * longest_word), np.uint32
-        )
-        return cls(
-            Spelled(letters, lowered, np.zeros(_WORDS_AT_ONCE + 1, np.int64)),
-            np.empty(_WORDS_AT_ONCE, _DRAFT),
-            np.empty(_WORDS_AT_ONCE, PARTS),
-            np.empty(_WORDS_AT_ONCE * MOST_FEATURES, np.uint64),
-            np.empty(_WORDS_AT_ONCE * MOST_FEATURES, np.int32),
-            np.empty(tags, np.float32),
-        )
-
-
-class Shelf(NamedTuple):
-    """The entries so far. The first is the sentence boundary's."""
-
-    table: Array  # From a token's cased key to its entry.
     entries: Array
     candidates: Array
-    sizes: Array  # How many entries and candidates are filled.
 
     @classmethod
-    def empty(cls, words: int, candidates: int, trie: Trie, boundary: int) -> Self:
-        table, sizes = hashing.empty_table(words), np.ones(2, np.int64)
-        shelf = cls(table, np.empty(words + 1, ENTRY), np.empty(candidates + 2, CANDIDATE), sizes)
-        roots = trie.bases(hashing.mixed(np.array([BEFORE, AFTER, HISTORY]), BOUNDARY))
-        (before, after, history), scores = (
-            child(trie.cells, roots, boundary)[field] for field in ("base", "score")
+    def empty(cls, sources: Sources, longest_word: int) -> Self:
+        letters, lowered = np.empty((2, WORDS_AT_ONCE * LONGEST_SPELLING * longest_word), np.uint32)
+        return cls(
+            Spelled(letters, lowered, np.zeros(WORDS_AT_ONCE + 1, np.int64)),
+            np.empty(WORDS_AT_ONCE, _DRAFT),
+            np.empty(WORDS_AT_ONCE, PARTS),
+            np.empty(WORDS_AT_ONCE * MOST_FEATURES, np.uint64),
+            np.empty(WORDS_AT_ONCE * MOST_FEATURES, np.int32),
+            np.empty(len(sources.emissions.tag_scores), np.float32),
+            np.empty(WORDS_AT_ONCE, ENTRY),
+            np.empty(WORDS_AT_ONCE * sources.pruning.most + 1, CANDIDATE),
         )
-        shelf.entries[0] = BOUNDARY, 0, 1, True
-        shelf.candidates[0] = boundary, scores[1], scores[0], before, after, history
-        return shelf
 
 
-@kernel
-def enter_words(
-    sources: Sources,
-    desk: Desk,
-    shelf: Shelf,
-    tokens: Tokens,
-    given: Array,
-    numbers: Array,
-    new: Array,
-) -> bool:
-    """Number the tokens by their entries, and fill those that are new, if the shelf has room.
-
-    `given` has a tag for each token, or is empty. `new` is as long as `numbers`, and only scratch.
-    """
-    short_loops()
-    filled, used = shelf.sizes[0], shelf.sizes[1]
-    room = new[: len(shelf.entries) - filled]
-    added = hashing.enter(shelf.table, filled, tokens.cased_keys, numbers, room)
-    if added < 0:
-        return False
-    new = new[:added]
-    for first in range(0, len(new), _WORDS_AT_ONCE):
-        which = new[first : first + _WORDS_AT_ONCE]
-        _expect(tokens, new[first + _WORDS_AT_ONCE :])
-        spell_into(tokens, which, sources.emissions.knowledge.characters, desk.spelled)
-        _hash(sources, tokens.cases, which, desk)
-        _look_up(sources, tokens.cases, which, desk)
-        _find_rows(sources, len(which), desk)
-        entries = shelf.entries[filled + first :]
-        used = _choose(sources, given, which, desk, entries, shelf.candidates, used)
-    shelf.sizes[0], shelf.sizes[1] = filled + added, used
-    return True
-
-
-@step
-def _expect(tokens: Tokens, coming: Array) -> None:
-    for token in coming[:_WORDS_AT_ONCE]:
-        prefetch(tokens.words.codes, tokens.words.starts[token])
-    for token in coming[_WORDS_AT_ONCE : 2 * _WORDS_AT_ONCE]:
-        prefetch(tokens.words.starts, token)
-        prefetch(tokens.words.ends, token)
-        prefetch(tokens.keys, token)
+@stage
+def work_out(sources: Sources, tokens: Tokens, given: Array, which: Array, desk: Desk) -> int:
+    """Fill the desk's entries for these tokens, and return how many candidates they have."""
+    spell_into(tokens, which, sources.emissions.knowledge.characters, desk.spelled)
+    _hash(sources, tokens.cases, which, desk)
+    _look_up(sources, tokens.cases, which, desk)
+    _find_rows(sources, len(which), desk)
+    return _choose(sources, given, which, desk)
 
 
 @step
@@ -203,19 +150,12 @@ def _find_rows(sources: Sources, words: int, desk: Desk) -> None:
 
 
 @step
-def _choose(
-    sources: Sources,
-    given: Array,
-    which: Array,
-    desk: Desk,
-    entries: Array,
-    candidates: Array,
-    used: int,
-) -> int:
+def _choose(sources: Sources, given: Array, which: Array, desk: Desk) -> int:
     short_loops()
-    emissions, shares, start = sources.emissions, desk.shares, 0
+    emissions, shares, candidates = sources.emissions, desk.shares, desk.candidates
+    start = used = int64(0)
     for number, token in enumerate(which):
-        draft, entry = desk.drafts[number], entries[number]
+        draft, entry = desk.drafts[number], desk.entries[number]
         guesser.predict(emissions.guesser, desk.rows[start : draft.rows_end], shares)
         start = draft.rows_end
         add_counts(emissions.knowledge.vocabulary, draft.counts, emissions.guess_weight, shares)

@@ -11,6 +11,7 @@ import numpy as np
 from tagger import hashing, limits
 from tagger.compiled import Array, step
 from tagger.hints import at, prefetch
+from tagger.lattice.memo import Memo
 
 COLUMN = np.dtype(
     [
@@ -88,15 +89,6 @@ class Lattice(NamedTuple):
         )
 
 
-class Words(NamedTuple):
-    """A batch, as the memo knows it."""
-
-    pieces: Array
-    numbers: Array  # Of each token's entry.
-    entries: Array
-    candidates: Array
-
-
 @step
 def start_column(pieces: Array, first: int, piece: int) -> int:
     """In the group that begins with the piece `first`."""
@@ -104,15 +96,15 @@ def start_column(pieces: Array, first: int, piece: int) -> int:
 
 
 @step
-def lay_out(words: Words, first: int, last: int, roots: Array, columns: Array) -> int:
-    """Fill the columns of these pieces, and return how many they are."""
-    pieces, numbers, entries, candidates = words
+def lay_out(pieces: Array, numbers: Array, memo: Memo, roots: Array, columns: Array) -> int:
+    """Fill the columns of these pieces from their tokens' entries, and return how many they are."""
+    entries, candidates = memo.entries, memo.candidates
     width = 0
-    for piece in range(first, last):
+    for piece in range(len(pieces) - 1):
         start = columns[width]
         start.key = start.first = start.count = 0
-        previous, end = entries[0].context, pieces[piece + 1]
-        for token in range(pieces[piece], end + 1):
+        previous, end = entries[0].context, pieces[piece + 1] - pieces[0]
+        for token in range(pieces[piece] - pieces[0], end + 1):
             prefetch(entries, at(numbers, min(token + _LOOK_AHEAD, len(numbers) - 1)))
             width += 1
             entry = at(entries, at(numbers, token) if token < end else 0)

@@ -52,8 +52,7 @@ def best_paths(
         for first, last in zip(batch.offsets[:-1], batch.offsets[1:], strict=True):
             paths = [Path([], 0.0)]
             for piece, own in batch.each_piece(first, last):
-                words = decoder.look_up(piece, None if given is None else given[own])
-                decoder.inspect(space, words)
+                decoder.inspect(space, piece, None if given is None else given[own])
                 tags = space.lattice.states["tag"]
                 options = [
                     Path([names[tag] for tag in tags[states[:-1]].tolist()], score)

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tagger import hashing
-from tagger.compiled import Array, Record, int64, step
+from tagger.compiled import Array, Record, int64, stage, step
 from tagger.hints import at, choose, prefetch
 from tagger.lattice.layout import Lattice
 from tagger.model.contexts import BOUNDARY, TRIGRAM, Contexts
@@ -44,7 +44,7 @@ class Transitions(NamedTuple):
         return cls(bigrams, trie.cells, trie.roots, root, dense.ravel(), order, units)
 
 
-@step
+@stage
 def search(model: Transitions, candidates: Array, lattice: Lattice, width: int) -> bool:
     """Search `width` columns, and return whether the lattice had room."""
     lanes = end = _start(model, candidates[0], lattice, width)

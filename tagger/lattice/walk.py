@@ -1,16 +1,23 @@
-"""The loop over a batch: search each group of pieces, then read off what was asked for."""
+"""The loop over a batch: look up and search each group of pieces, and read off what was asked for.
+
+It is one kernel, so that a thread needs the GIL only before and after a batch.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from tagger.compiled import Array, int64, kernel, step
-from tagger.hints import at
-from tagger.lattice.layout import Lattice, Words, lay_out, start_column
+from tagger.hints import at, short_loops
+from tagger.lattice.entries import Desk, Sources
+from tagger.lattice.layout import Lattice, lay_out, start_column
+from tagger.lattice.memo import Memo, Slips, look_up
 from tagger.lattice.posteriors import Sums, collect_events, forward_backward, marginals
 from tagger.lattice.viterbi import Transitions, best_state, search
+from tagger.text.batch import Batch, Spans
+from tagger.text.identity import Tokens, identify_into
 
-DONE, LATTICE_FULL, EVENTS_FULL = range(3)
+DONE, MEMO_FULL, LATTICE_FULL, EVENTS_FULL = range(4)
 # A word with one candidate has a posterior of 1 only because the others were pruned.
 _SUREST = 0.9999
 
@@ -36,21 +43,37 @@ class Inference(NamedTuple):
 @kernel
 def walk(
     model: Transitions,
-    words: Words,
+    sources: Sources,
+    memo: Memo,
+    batch: Batch,
+    given: Array,
+    slips: Slips,
+    desk: Desk,
     lattice: Lattice,
     inference: Inference | None,
     decoded: Decoded,
     first: int,
     event_count: int,
 ) -> tuple[int, int, int]:
-    """Decode until done or out of room. Returns which, the next piece and the count of events."""
-    pieces, room = words.pieces, len(lattice.columns)
+    """Decode until done or out of room. Returns which, the next piece and the count of events.
+
+    The sentences of `batch` are pieces. `given` has a tag for each token, or is empty.
+    """
+    short_loops()
+    (codes, starts, ends), pieces = batch
+    room = len(lattice.columns)
     while first < len(pieces) - 1:
         last = first + 1
         while last < len(pieces) - 1 and start_column(pieces, first, last + 1) < room:
             last += 1
-        width = lay_out(words, first, last, model.roots, lattice.columns)
-        if not search(model, words.candidates, lattice, width):
+        group, begin, end = pieces[first : last + 1], pieces[first], pieces[last]
+        words = Spans(codes, starts[begin:end], ends[begin:end])
+        tokens = Tokens(words, group, slips.keys[: end - begin], slips.cases)
+        identify_into(tokens, sources.emissions.knowledge.characters)
+        if not look_up(sources, memo, tokens, given[begin:end], slips, desk):
+            return MEMO_FULL, first, event_count
+        width = lay_out(group, slips.numbers[: end - begin], memo, model.roots, lattice.columns)
+        if not search(model, memo.candidates, lattice, width):
             if last == first + 1:
                 return LATTICE_FULL, first, event_count
             room = width // 2  # A smaller group, so that memory is no more than one piece needs.

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from tagger import hashing, ragged
+from tagger import hashing, limits, ragged
 from tagger.compiled import Array
 from tagger.hmm.expectations import Tables, normalised
 from tagger.lattice.candidates import Pruning
-from tagger.lattice.memo import Memo
+from tagger.lattice.decoder import Decoder
 from tagger.learn.progress import Progress, round_line
 from tagger.learn.refinement import refine
 from tagger.learn.text import Text
@@ -20,9 +20,7 @@ from tagger.model.counts import Counts
 from tagger.model.model import estimate
 from tagger.model.settings import Settings
 from tagger.model.trie import UNITS_PER_NAT
-from tagger.model.vocabulary import listed
 from tagger.text.batch import Batch
-from tagger.text.identity import identify
 
 ROUNDS = 30
 # The first rounds learn only transitions, and the last ones are second-order.
@@ -76,14 +74,16 @@ def _guessed(words: list[str], lexicon: dict[str, list[str]], seed: int) -> Arra
     """P(t | w) over its best, from a guesser that was taught by the dictionary's entries."""
     entries = [(word, tag) for word, tags in lexicon.items() for tag in tags]
     model = estimate(Counts.from_sentences([entries]), Settings(seed=seed), word_contexts=False)
-    memo = Memo(model, listed({}), _GUESSES)
-    # Each follows a word in mixed case, so that its own case counts as it would inside a sentence.
-    _, numbers, table, candidates = memo.look_up(identify(Batch.of([["Aa", one] for one in words])))
-    counts = table["count"][numbers[1::2]].astype(np.int64)
-    found = candidates[ragged.ranges(table["first"][numbers[1::2]], counts)]
-    shares = np.zeros((len(words), len(model.tags)))
-    scores = found["score"] / UNITS_PER_NAT - model.emissions.tag_scores[found["tag"]]
-    shares[np.repeat(np.arange(len(words)), counts), found["tag"]] = np.exp(scores)
+    decoder, shares = Decoder(model, pruning=_GUESSES), np.zeros((len(words), len(model.tags)))
+    length = limits.PIECE_TOKENS - 1
+    with decoder.workspace() as space:
+        for first in range(0, len(words), length):
+            # After a word in mixed case, their own case counts as it would inside a sentence.
+            own = decoder.inspect(space, Batch.of([["Aa", *words[first : first + length]]]))[1:]
+            counts = own["count"].astype(np.int64)
+            found = space.memo.candidates[ragged.ranges(own["first"], counts)]
+            scores = found["score"] / UNITS_PER_NAT - model.emissions.tag_scores[found["tag"]]
+            shares[first + np.repeat(np.arange(len(own)), counts), found["tag"]] = np.exp(scores)
     return np.asarray(shares / shares.max(1, keepdims=True))
 
 

@@ -35,6 +35,6 @@ def held_out(items: Sequence[Item], share: float, turn: int = 0) -> tuple[list[I
 def correct(model: Model, gold: Sequence[TaggedSentence]) -> int:
     """How many of the gold tags the model gives."""
     decoder = Decoder(model)
-    decoded = decoder.decode(decoder.look_up(Batch.of([[word for word, _ in one] for one in gold])))
+    decoded = decoder.decode(Batch.of([[word for word, _ in one] for one in gold]))
     pairs = zip(decoded.tags.tolist(), chain.from_iterable(gold), strict=True)
     return sum(model.tags[ours] == tag for ours, (_, tag) in pairs)

@@ -94,8 +94,8 @@ class Text:
 
         def expect(chunk: _Chunk) -> tuple[Events, Array, float]:
             own = slice(chunk.first, chunk.first + chunk.batch.offsets[-1])
-            words = decoder.look_up(chunk.batch, None if given is None else given[own])
-            decoded = decoder.expect(words, temperature)
+            tags = None if given is None else given[own]
+            decoded = decoder.expect(chunk.batch, tags, temperature)
             found = decoded.events
             word1, word = (
                 boundary_after[np.where(found[name] < 0, -1, found[name] + chunk.first)]

@@ -9,13 +9,13 @@ from tagger import hashing, limits
 from tagger.compiled import Array, Record
 from tagger.errors import TaggerError
 from tagger.lattice.decoder import Decoder, Workspace
-from tagger.lattice.layout import Words
 from tagger.lattice.ranking import Path, ranked_states
 from tagger.model import features
+from tagger.model.contexts import BOUNDARY
 from tagger.model.model import Model
 from tagger.model.trie import UNITS_PER_NAT, child
 from tagger.text.batch import Batch
-from tagger.text.identity import Tokens, identify
+from tagger.text.identity import Tokens
 from tagger.text.spelling import spell
 
 _CANDIDATES, _REASONS = 4, 5
@@ -71,12 +71,10 @@ def explain(decoder: Decoder, batch: Batch) -> Explanation:
     if not 0 < length <= limits.PIECE_TOKENS:
         raise TaggerError(f"a sentence to explain must have 1 to {limits.PIECE_TOKENS:,} tokens")
     with decoder.workspace() as space:
-        tokens = identify(batch)
-        found = decoder.memo.look_up(tokens)
-        known = found.entries["known"][found.numbers]
-        decoder.inspect(space, found, sums=True)
+        entries = decoder.inspect(space, batch, sums=True)
+        known = entries["known"]
         ranked = list(islice(ranked_states(space.lattice, length), 2))
-        trellis = _Trellis(decoder.model, space, tokens, found, [states for states, _ in ranked])
+        trellis = _Trellis(decoder.model, space, batch, entries, [states for states, _ in ranked])
         columns = []
         for place, word in enumerate(batch.words.strings()):
             candidates = trellis.candidates(place)
@@ -92,11 +90,11 @@ def explain(decoder: Decoder, batch: Batch) -> Explanation:
 
 class _Trellis:
     def __init__(
-        self, model: Model, space: Workspace, tokens: Tokens, found: Words, paths: list[list[int]]
+        self, model: Model, space: Workspace, batch: Batch, entries: Array, paths: list[list[int]]
     ) -> None:
-        self._model, self._space, self._tokens, self._paths = model, space, tokens, paths
-        contexts = found.entries["context"][[0, *found.numbers]]
-        self._found = found
+        self._model, self._space, self._entries, self._paths = model, space, entries, paths
+        self._tokens = Tokens(batch.words, batch.offsets, space.slips.keys, space.slips.cases)
+        contexts = np.append(BOUNDARY, entries["context"])
         self._pairs = model.contexts.trie.bases(hashing.mixed(contexts[:-1], contexts[1:]))
 
     def candidates(self, place: int) -> list[Candidate]:
@@ -142,8 +140,8 @@ class _Trellis:
         )
 
     def _candidate_of(self, place: int, tag: int) -> Record:
-        entry = self._found.entries[self._found.numbers[place]]
-        own = self._found.candidates[entry["first"] :][: entry["count"]]
+        entry = self._entries[place]
+        own = self._space.memo.candidates[entry["first"] :][: entry["count"]]
         return own[own["tag"] == tag][0]
 
     def reasons(self, place: int, word: str, candidates: list[Candidate]) -> list[Reason]:

@@ -1,13 +1,13 @@
 """Many sentences in the flat form that kernels take."""
 
-from collections.abc import Iterable, Iterator, Sequence, Sized
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, islice
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from tagger import limits, ragged
-from tagger.compiled import Array
+from tagger.compiled import Array, brief_kernel
 from tagger.errors import TaggerError, quoted
 from tagger.text.characters import codes_of, text_of
 
@@ -30,11 +30,10 @@ class Spans(NamedTuple):
     def of_rows(cls, rows: Sequence[Sequence[str]], count: int) -> Self:
         """The `count` strings in `rows`."""
         codes = codes_of("\0".join(map("\0".join, filter(len, rows))))
-        ends = np.flatnonzero(codes == 0)
-        if len(ends) != count:  # There are no strings, or one of them holds the separator.
-            ends = np.cumsum([len(string) + 1 for string in chain(*rows)], dtype=np.int64) - 1
-        starts = np.zeros_like(ends)
-        np.add(ends[:-1], 1, out=starts[1:])
+        starts, ends = np.empty((2, count), np.int64)
+        if count and not _split(codes, starts, ends):  # One of the strings holds the separator.
+            offsets = ragged.offsets_of([len(string) + 1 for string in chain(*rows)])
+            starts, ends = offsets[:-1], offsets[1:] - 1
         return cls(codes, starts, ends)
 
     def take(self, which: Array | slice) -> "Spans":
@@ -56,14 +55,29 @@ class Spans(NamedTuple):
         spans, places = spans[inside], places[inside]
         return np.unique(spans[self.starts[spans] <= places])
 
+    def longest(self) -> int:
+        return ragged.extremes(self.starts, self.ends)[1]
+
     def overlong(self) -> tuple[int, str] | None:
         """The first string past the limit on tokens, if any, and what to say about it."""
-        lengths = self.ends - self.starts
-        if lengths.max(initial=0) <= limits.TOKEN_CHARACTERS:
+        if self.longest() <= limits.TOKEN_CHARACTERS:
             return None
-        position = int(np.argmax(lengths > limits.TOKEN_CHARACTERS))
+        position = int(np.argmax(self.ends - self.starts > limits.TOKEN_CHARACTERS))
         token = quoted(self.string(position))
         return position, f"token {token} is longer than {limits.TOKEN_CHARACTERS:,} characters"
+
+
+@brief_kernel
+def _split(codes: Array, starts: Array, ends: Array) -> bool:
+    """Fill in the stretches that zeros end, if there are no more than fit."""
+    count, last = 0, len(ends) - 1
+    for position in range(len(codes)):
+        ends[np.uint64(min(count, last))] = position  # Always written, to spare a branch.
+        count += codes[position] == 0
+    starts[0] = 0
+    for number in range(last):
+        starts[number + 1] = ends[number] + 1
+    return count == len(ends)
 
 
 class Batch(NamedTuple):
@@ -74,7 +88,8 @@ class Batch(NamedTuple):
     def of(cls, sentences: Sequence[Sequence[str]]) -> Self:
         if any(issubclass(kind, str) for kind in set(map(type, sentences))):
             raise TypeError("expected a list of tokens, not a string; use tag_text for raw text")
-        offsets = ragged.offsets_of(np.fromiter(map(len, sentences), np.int64, len(sentences)))
+        ends = accumulate(map(len, sentences), initial=0)
+        offsets = np.fromiter(ends, np.int64, len(sentences) + 1)
         words = Spans.of_rows(sentences, offsets[-1])
         if fault := words.overlong():
             raise TaggerError(fault[1])
@@ -85,8 +100,8 @@ class Batch(NamedTuple):
 
     def pieces(self) -> Array:
         """Offsets of what is decoded as a unit: sentences, none empty, the endless ones cut."""
-        lengths = np.diff(self.offsets)
-        if len(lengths) and lengths.min() > 0 and lengths.max() <= limits.PIECE_TOKENS:
+        shortest, longest = ragged.extremes(self.offsets[:-1], self.offsets[1:])
+        if shortest > 0 and longest <= limits.PIECE_TOKENS:
             return self.offsets
         return cut_every(limits.PIECE_TOKENS, self.offsets)
 
@@ -102,18 +117,23 @@ class Batch(NamedTuple):
             yield Batch(self.words.take(own), np.array([0, own.stop - first])), own
 
 
-def batches(sentences: Iterable[Iterable[str]]) -> Iterator[tuple[list[Sequence[str]], Batch]]:
-    """Runs of sentences, each with its batch. Small ones come first, so that threads start soon."""
-    rest: Iterator[Any] = iter(sentences)
+def runs_of(sentences: Iterable[Iterable[str]]) -> Iterator[list[Sequence[str]]]:
+    """Runs of sentences, each enough for a batch. Small ones come first, so threads start soon."""
+    # A stream's sentence is read at once, since fetching the next may change it or use it up.
+    rest: Iterator[Any] = iter(sentences) if type(sentences) is list else map(_listed, sentences)
     count = _FIRST_SENTENCES
-    while chunk := list(islice(rest, count)):
+    while run := list(islice(rest, count)):
         try:
-            batch = Batch.of(chunk)
-        except TypeError:  # Iterators have no length. Any other fault recurs.
-            chunk = [one if isinstance(one, Sized) else list(one) for one in chunk]
-            batch = Batch.of(chunk)
-        yield chunk, batch
-        count = max(1, min(2 * count, count * _BATCH_TOKENS // max(int(batch.offsets[-1]), 1)))
+            tokens = sum(map(len, run))
+        except TypeError:  # Iterators have no length.
+            run = list(map(_listed, run))
+            tokens = sum(map(len, run))
+        yield run
+        count = max(1, min(2 * count, count * _BATCH_TOKENS // max(tokens, 1)))
+
+
+def _listed(sentence: Iterable[str]) -> Sequence[str]:
+    return sentence if isinstance(sentence, str) else list(sentence)  # `Batch.of` refuses a string.
 
 
 def cut_every(length: int, offsets: Array) -> Array:

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.compiled import Array, kernel, step
-from tagger.hashing import Key, key_of, key_of_token, mix, mixed
+from tagger.compiled import Array, kernel, stage, step
+from tagger.hashing import Key, key_of, key_of_token
 from tagger.hints import at, choose, short_loops
 from tagger.text.batch import Batch, Spans
 from tagger.text.characters import CHARACTERS, LOWER, UPPER, codes_of
@@ -39,39 +39,31 @@ _ALIASES = np.array([ord(name) for name, group in _SPELLINGS.items() for _ in gr
 
 class Tokens(NamedTuple):
     words: Spans
-    pieces: Array
+    pieces: Array  # Their offsets in a batch, of which `words` may be only a stretch.
     keys: Array  # Tokens with equal keys are the same word.
     cases: Array
-    cased_keys: Array  # The two in one.
-    longest: int = 0  # In characters.
 
 
 def identify(batch: Batch) -> Tokens:
     count = len(batch.words.starts)
     keys, cases = np.empty(count, np.uint64), np.empty(count, np.uint8)
-    tokens = Tokens(batch.words, batch.pieces(), keys, cases, np.empty_like(keys))
-    return tokens._replace(longest=_identify(tokens, CHARACTERS))
-
-
-def in_each_case(words: list[str]) -> Tokens:
-    """The words inside a sentence, then again: at its start if they have a capital, or caseless."""
-    alone = identify(Batch(Spans.of(words), np.arange(len(words) + 1)))
-    capital = CHARACTERS["kind"][alone.words.codes[alone.words.starts]] == UPPER
-    cases = np.stack([np.where(capital, CAPITAL, SMALL), np.where(capital, INITIAL, CASELESS)])
-    twice = np.tile(np.arange(len(words)), 2)
-    keys, cases = alone.keys[twice], cases.ravel().astype(np.uint8)
-    return Tokens(
-        alone.words.take(twice), alone.pieces, keys, cases, mixed(cases, keys), alone.longest
-    )
+    tokens = Tokens(batch.words, batch.pieces(), keys, cases)
+    _identify(tokens, CHARACTERS)
+    return tokens
 
 
 @kernel
-def _identify(tokens: Tokens, characters: Array) -> int:
-    """Returns the length of the longest token."""
+def _identify(tokens: Tokens, characters: Array) -> None:
+    identify_into(tokens, characters)
+
+
+@stage
+def identify_into(tokens: Tokens, characters: Array) -> None:
+    """Fill in the keys and the cases."""
     codes, starts, ends = tokens.words
-    longest = 0
-    for piece in range(len(tokens.pieces) - 1):
-        first, last = tokens.pieces[piece], tokens.pieces[piece + 1]
+    pieces = tokens.pieces
+    for piece in range(len(pieces) - 1):
+        first, last = pieces[piece] - pieces[0], pieces[piece + 1] - pieces[0]
         has_aliases = False
         for token in range(first, last):
             start, end = at(starts, token), at(ends, token)
@@ -80,8 +72,8 @@ def _identify(tokens: Tokens, characters: Array) -> int:
             if (kind > UPPER) & (code != _COMMA) & (code != _STOP):  # The commonest have no alias.
                 key = _alias(key)
                 has_aliases |= key < ALIASES_END
-            tokens.keys[token], longest = key, max(longest, end - start)
-            tokens.cases[token] = choose((kind == UPPER) & (end > start), CAPITAL, SMALL)
+            tokens.keys[np.uint64(token)] = key
+            tokens.cases[np.uint64(token)] = choose((kind == UPPER) & (end > start), CAPITAL, SMALL)
         if tokens.cases[first] == CAPITAL:
             tokens.cases[first] = INITIAL
         if not _has_both_cases(tokens, first, last, characters):
@@ -90,9 +82,6 @@ def _identify(tokens: Tokens, characters: Array) -> int:
         if has_aliases:
             _face_quotes(tokens, first, last, _STRAIGHT, _OPEN, _CLOSE)
             _face_quotes(tokens, first, last, _APOSTROPHE, _OPEN_SINGLE, _APOSTROPHE)
-    for token in range(len(tokens.keys)):
-        tokens.cased_keys[token] = mix(tokens.cases[token], tokens.keys[token])
-    return longest
 
 
 @step

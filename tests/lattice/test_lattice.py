@@ -4,13 +4,14 @@ import itertools
 import math
 import random
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from tagger import Tagger, TaggerError
 from tagger.hashing import mixed
-from tagger.lattice import viterbi
+from tagger.lattice import memo, viterbi
 from tagger.lattice.candidates import Pruning
 from tagger.lattice.decoder import NARROW, Decoder
 from tagger.lattice.ranking import best_paths
@@ -34,9 +35,11 @@ def random_case(seed):
 def table_scores(decoder, words):
     """Every path's score, by walking the model's tries in the plainest way."""
     model, end = decoder.model, len(decoder.model.tags)
-    trie, found = model.contexts.trie, decoder.look_up(Batch.of([words]))
+    trie = model.contexts.trie
+    with decoder.workspace() as space:
+        found, known = decoder.inspect(space, Batch.of([words])), space.memo
     roots = dict(zip(trie.root_keys.tolist(), trie.root_bases.tolist(), strict=True))
-    entries = found.entries[[0, *found.numbers, 0]]
+    entries = np.concatenate([known.entries[:1], found, known.entries[:1]])
     keys = entries["context"]
 
     def along(first, second, *tags):
@@ -49,7 +52,7 @@ def table_scores(decoder, words):
         return total
 
     def emission(place, tag):  # It has the BEFORE term's first node in it.
-        own = found.candidates[entries[place]["first"] :][: entries[place]["count"]]
+        own = known.candidates[entries[place]["first"] :][: entries[place]["count"]]
         scores = own["score"][own["tag"] == tag].tolist() or [-math.inf]
         return scores[0] - along(contexts.BEFORE, keys[place], tag)
 
@@ -76,9 +79,9 @@ def test_viterbi_ranking_and_posteriors_equal_brute_force(seed, order, dense_tag
     corpus, words = random_case(seed)
     model = Tagger.train(corpus, order=order).model
     decoder, batch = Decoder(model, pruning=NO_PRUNING), Batch.of([words])
-    scores, found = table_scores(decoder, words), decoder.look_up(batch)
+    scores = table_scores(decoder, words)
 
-    tags = decoder.decode(found).tags
+    tags = decoder.decode(batch).tags
     assert scores[tuple(tags)] == max(scores.values())
     ranked = best_paths(decoder, batch, 7)[0]
     assert [path.score for path in ranked] == sorted(scores.values(), reverse=True)[:7]
@@ -89,10 +92,10 @@ def test_viterbi_ranking_and_posteriors_equal_brute_force(seed, order, dense_tag
         posteriors[range(len(words)), path] += math.exp(score / model.temperature)
     total = posteriors[0].sum()
     posteriors /= total
-    weighed = decoder.weigh(found, tags).confidence
+    weighed = decoder.weigh(batch, None, tags).confidence
     assert np.allclose(weighed, posteriors[range(len(words)), tags], atol=2e-4)
-    assert np.allclose(decoder.weigh(found, None).confidence, posteriors.max(1), atol=2e-4)
-    expected = decoder.expect(found, model.temperature)
+    assert np.allclose(decoder.weigh(batch, None, None).confidence, posteriors.max(1), atol=2e-4)
+    expected = decoder.expect(batch, None, model.temperature)
     assert expected.log_scores[0] == pytest.approx(math.log(total), abs=1e-4)
     first = expected.events[expected.events["token"] == 0]
     assert np.allclose(np.bincount(first["tag"], first["weight"], 3), posteriors[0], atol=0.01)
@@ -109,9 +112,9 @@ def test_sentences_side_by_side_get_what_each_gets_alone(order, pruning):
     sentences = [rng.choices([*WORDS, "new"], k=length) for length in lengths]
 
     def results(decoder, some):
-        words = decoder.look_up(Batch.of(some))
-        best, expected = decoder.decode(words), decoder.expect(words, 1.0)
-        confidence = decoder.weigh(words, best.tags).confidence
+        batch = Batch.of(some)
+        best, expected = decoder.decode(batch), decoder.expect(batch, None, 1.0)
+        confidence = decoder.weigh(batch, None, best.tags).confidence
         return best.tags, best.known, confidence, expected.log_scores, expected.events["weight"]
 
     together, decoder = (Decoder(model, pruning=pruning) for _ in range(2))
@@ -173,7 +176,7 @@ def test_many_unknown_words_and_tags_keep_the_lattice_small():
     ]
     decoder = Tagger.train(corpus).decoder
     with decoder.workspace() as space:
-        decoder.inspect(space, decoder.look_up(Batch.of([[f"new{n}" for n in range(50)]])))
+        decoder.inspect(space, Batch.of([[f"new{n}" for n in range(50)]]))
         assert space.lattice.states[space.lattice.columns["end"][51] - 1]["edges_end"] <= 51 * 8**3
 
 
@@ -182,3 +185,19 @@ def test_the_memo_starts_afresh_without_changing_a_tag(english):
     before = english.predict([sentence])
     english.predict([[f"w{row}x{n}" for n in range(100)] for row in range(2500)])
     assert english.predict([sentence]) == before
+
+
+@pytest.mark.parametrize("room", [{}, {"_MOST_WORDS": 3000}, {"_MOST_CANDIDATES": 9000}])
+def test_threads_that_fill_one_memo_get_what_one_thread_gets(english, room, monkeypatch):
+    rng = random.Random(0)
+    endings = ["", "s", "ed", "ly", "ous", "ing", "7"]
+    new = ["".join(rng.choices("Babdeklo", k=5)) + rng.choice(endings) for _ in range(20_000)]
+    words = new + ["the", "to", "is", "very"] * 3000
+    batches = [Batch.of([rng.choices(words, k=12) for _ in range(400)]) for _ in range(24)]
+    expected = [Decoder(english.model).decode(batch).tags for batch in batches]
+
+    for name, size in room.items():
+        monkeypatch.setattr(memo, name, size)
+    with ThreadPoolExecutor(4) as threads:
+        found = threads.map(Decoder(english.model).decode, batches)
+    assert np.array_equal([decoded.tags for decoded in found], expected)
