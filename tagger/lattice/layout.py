@@ -15,7 +15,8 @@ from tagger.lattice.memo import Memo
 
 COLUMN = np.dtype(
     [
-        ("key", np.uint64),  # Of its word together with the one before.
+        ("key", np.uint64),  # Of its word together with the one before,
+        ("pair", np.uint32),  # and the root of that pair's trie.
         ("first", np.uint32),  # Its candidates. A start has none, since no edge leads to it.
         ("count", np.uint32),
         ("begin", np.uint32),  # Its states.
@@ -116,4 +117,6 @@ def lay_out(pieces: Array, numbers: Array, memo: Memo, roots: Array, columns: Ar
             prefetch(candidates, entry.first + entry.count)
         width += 1
     columns[width].count = 0  # The last piece also stops at a start.
+    for column in columns[:width]:
+        column.pair = max(hashing.find(roots, column.key), 0)
     return width

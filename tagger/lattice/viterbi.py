@@ -50,7 +50,7 @@ def search(model: Transitions, candidates: Array, lattice: Lattice, width: int) 
     lanes = end = _start(model, candidates[0], lattice, width)
     begin = int64(0)
     while lanes:
-        lanes, trials = _move_on(model.roots, lattice, lanes, begin)
+        lanes, trials = _move_on(lattice, lanes, begin)
         if lattice.states[end - 1].edges_end + trials > len(lattice.edges):
             return False
         _connect(model.cells, candidates, lattice, trials)
@@ -84,7 +84,7 @@ def _start(model: Transitions, boundary: Record, lattice: Lattice, width: int) -
 
 
 @step
-def _move_on(roots: Array, lattice: Lattice, lanes: int, begin: int) -> tuple[int, int]:
+def _move_on(lattice: Lattice, lanes: int, begin: int) -> tuple[int, int]:
     """Point the lanes at their next columns. Returns how many have one, and the trials to make."""
     going = trials = 0
     for number in range(lanes):
@@ -92,8 +92,7 @@ def _move_on(roots: Array, lattice: Lattice, lanes: int, begin: int) -> tuple[in
         lattice.columns[left].begin, lattice.columns[left].end = begin, end
         column, lane = at(lattice.columns, left + 1), at(lattice.lanes, going)
         lane.column, lane.begin, lane.sources, lane.best = left + 1, begin, end - begin, _WORST
-        lane.first, lane.count = column.first, column.count
-        lane.pair = max(hashing.find(roots, column.key), 0)
+        lane.first, lane.count, lane.pair = column.first, column.count, column.pair
         trials += (end - begin) * column.count
         going += column.count > 0
         begin = int64(end)
