@@ -1,7 +1,9 @@
 """Many sentences in the flat form that kernels take."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, islice
+from operator import length_hint
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -129,7 +131,9 @@ def runs_of(sentences: Iterable[Iterable[str]]) -> Iterator[list[Sequence[str]]]
             run = list(map(_listed, run))
             tokens = sum(map(len, run))
         yield run
-        count = max(1, min(2 * count, count * _BATCH_TOKENS // max(tokens, 1)))
+        # Small runs also come last, where the end is in sight, so that threads finish together.
+        closing = max(_FIRST_SENTENCES, length_hint(rest, sys.maxsize) // 4)
+        count = max(1, min(2 * count, count * _BATCH_TOKENS // max(tokens, 1), closing))
 
 
 def _listed(sentence: Iterable[str]) -> Sequence[str]:

@@ -9,7 +9,8 @@ import unicodedata
 
 import numpy as np
 
-from tagger.compiled import Array, step
+from tagger.compiled import Array, brief_kernel, step
+from tagger.hints import at
 
 # A SPACE separates tokens in every format, a SEPARATOR (such as U+2028) only in prose.
 UNMET, SPACE, SEPARATOR, LOWER, UPPER, UNCASED, DIGIT, MARK, PUNCTUATION, SYMBOL = range(10)
@@ -62,13 +63,21 @@ def _describe(character: str) -> None:
     CHARACTERS[ord(character)] = (_kind(character), ord(lower), len(spelling), codes)
 
 
+@brief_kernel
+def _next_unmet(codes: Array, start: int, characters: Array) -> int:
+    for position in range(start, len(codes)):
+        if characters[at(codes, position)].kind == UNMET:
+            return position
+    return len(codes)
+
+
 def codes_of(text: str) -> Array:
     """The code points of `text`, all described in CHARACTERS, and a zero after them."""
     codes = np.array([text], f"U{len(text) + 1}").view(np.uint32)
     if not text.isascii():
-        wide = codes[codes > 127]
-        for code in np.unique(wide[CHARACTERS["kind"][wide] == UNMET]).tolist():
-            _describe(chr(code))
+        position = 0
+        while (position := _next_unmet(codes, position, CHARACTERS)) < len(codes):
+            _describe(chr(codes[position]))
     return codes
 
 

@@ -8,7 +8,7 @@ from tagger.compiled import Array, kernel, stage, step
 from tagger.hashing import Key, key_of, key_of_token
 from tagger.hints import at, choose, short_loops
 from tagger.text.batch import Batch, Spans
-from tagger.text.characters import CHARACTERS, LOWER, UPPER, codes_of
+from tagger.text.characters import CHARACTERS, LOWER, UPPER
 
 # INITIAL is a capital that opens its sentence. Every word is CASELESS in a sentence that is all
 # in capitals or has none, because its case then says nothing about its tag.
@@ -32,7 +32,11 @@ _SPELLINGS = {
 }
 with np.errstate(over="ignore"):
     _ALIAS_KEYS = np.array(
-        [key_of(codes_of(one), 0, len(one)) for group in _SPELLINGS.values() for one in group]
+        [
+            key_of(np.array([*map(ord, one)]), 0, len(one))
+            for group in _SPELLINGS.values()
+            for one in group
+        ]
     )
 _ALIASES = np.array([ord(name) for name, group in _SPELLINGS.items() for _ in group], np.uint64)
 
