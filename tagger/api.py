@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 
 from tagger import ragged
+from tagger.collector import PausedCollector
 from tagger.compiled import Array
 from tagger.errors import TaggerError
 from tagger.files import PathLike
@@ -19,7 +20,7 @@ from tagger.model import file
 from tagger.model.counts import Counts, Lexicon, TaggedSentence, merge_lexicons
 from tagger.model.model import Model
 from tagger.model.settings import Settings
-from tagger.parallel import collector_paused, ordered_map
+from tagger.parallel import ordered_map
 from tagger.text.batch import Batch, runs_of
 
 if TYPE_CHECKING:
@@ -280,9 +281,11 @@ class Tagger:
                     raise TaggerError("given must have a tag or None for every token")
                 numbers = self.decoder.numbers(list(chain(*tags)), batch.words)
             decoded = self.decode(batch, numbers, decoder, confidence)
-            return ragged.rows(per_token(chain.from_iterable(run), decoded), batch.offsets)
+            rows = ragged.rows(per_token(chain.from_iterable(run), decoded), batch.offsets)
+            collector.catch_up()
+            return rows
 
-        with collector_paused():
+        with PausedCollector() as collector:
             tasks = map(with_tags, runs_of(sentences))
             return list(chain.from_iterable(ordered_map(work, tasks, self.jobs)))
 
@@ -291,7 +294,7 @@ class Tagger:
             return *task, self.decode(task[0], None, decoder, kind is ScoredToken)
 
         results: list[list[Result]] = []
-        with collector_paused():
+        with PausedCollector() as collector:
             for (words, offsets), origin, decoded in ordered_map(
                 work, self.segment(text), self.jobs
             ):
@@ -299,6 +302,7 @@ class Tagger:
                 extras = _sureness(decoded) if kind is ScoredToken else ()
                 tokens = _records(kind, words.strings(), self._tag_names(decoded), *places, *extras)
                 results += ragged.rows(tokens, offsets)
+                collector.catch_up()
         return results
 
 

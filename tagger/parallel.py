@@ -1,6 +1,5 @@
 """Threads over chunks of work, with results in order. Kernels release the GIL."""
 
-import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -82,18 +81,6 @@ def pipeline(
                 deliveries.popleft().result()
         for delivery in deliveries:
             delivery.result()
-
-
-class collector_paused:
-    """For building millions of lists and tuples, which the collector would scan again and again."""
-
-    def __enter__(self) -> None:
-        self._was_enabled = gc.isenabled()
-        gc.disable()
-
-    def __exit__(self, *_: object) -> None:
-        if self._was_enabled:
-            gc.enable()
 
 
 def together(*tasks: Callable[[], Result]) -> list[Result]:

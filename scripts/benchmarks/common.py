@@ -90,6 +90,7 @@ def seconds(work: Callable[[], object]) -> float:
     gc.collect()
     start = time.perf_counter()
     result = work()  # Freed after the clock has stopped.
+    gc.collect(1)  # Scanning the result is part of its cost, even if that was put off.
     elapsed = time.perf_counter() - start
     del result
     return elapsed

@@ -58,10 +58,10 @@ def train(
         raise TaggerError("--gamma is the constant of --smoothing lidstone")
 
     from tagger.api import Tagger
+    from tagger.collector import PausedCollector
     from tagger.corpus.lexicon import read_lexicon
     from tagger.corpus.loading import read_untagged, stream_corpus
     from tagger.learn.holdout import held_out
-    from tagger.parallel import collector_paused
 
     console.announce_compiling()
     start = console.load(init) if init else None
@@ -76,7 +76,7 @@ def train(
     sentences = read(*corpora)
     test: list[Any] = []
     if holdout:
-        with collector_paused():
+        with PausedCollector():
             sentences, test = held_out(list(sentences), holdout)
     tagger = Tagger.train(
         sentences,

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from tagger.collector import PausedCollector
 from tagger.corpus import formats, nltk_corpora
 from tagger.corpus.block import Reading, Sentence
 from tagger.corpus.source import Source, files_of, opened, sources
@@ -14,7 +15,6 @@ from tagger.errors import TaggerError, TaggerWarning, quoted
 from tagger.files import PathLike
 from tagger.model.counts import is_tag
 from tagger.model.settings import COLUMNS
-from tagger.parallel import collector_paused
 from tagger.text.batch import Batch
 from tagger.text.characters import SPACES
 from tagger.text.conventions import Conventions
@@ -34,7 +34,7 @@ def read_corpus(
 
     A word that is not labelled has None for its tag.
     """
-    with collector_paused():
+    with PausedCollector():
         return list(stream_corpus(path, format, column, tagset, encoding))
 
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger import hashing, limits, ragged
+from tagger.collector import PausedCollector
 from tagger.compiled import Array
 from tagger.errors import TaggerError, quoted
-from tagger.parallel import collector_paused
 from tagger.text.batch import Batch, Spans, chunked
 from tagger.text.identity import identify
 from tagger.text.spelling import word_types
@@ -52,7 +52,7 @@ class Counts:
     @staticmethod
     def from_sentences(sentences: Iterable[TaggedSentence]) -> "Counts":
         """Count fully tagged sentences of (word, tag) pairs."""
-        with collector_paused():
+        with PausedCollector():
             chunks = map(_count, chunked(filter(len, sentences), _CHUNK_TOKENS))
             return sum(chunks, Counts())
 

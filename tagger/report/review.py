@@ -7,8 +7,9 @@ import numpy as np
 
 from tagger import ragged
 from tagger.api import Tagger
+from tagger.collector import PausedCollector
 from tagger.errors import TaggerError, quoted
-from tagger.parallel import collector_paused, ordered_map
+from tagger.parallel import ordered_map
 from tagger.text.batch import Batch
 
 _UNSURE = 0.9
@@ -44,7 +45,7 @@ def least_sure(tagger: Tagger, batches: Iterable[Batch], budget: int | None) -> 
         before = ragged.offsets_of([len(one.words) for one in distinct])
         return distinct[: np.searchsorted(before, limit)] if limit else distinct
 
-    with collector_paused():
+    with PausedCollector():
         for assessed in ordered_map(assess, batches, tagger.jobs):
             chosen += assessed
             if budget:  # Keeps memory to the budget.

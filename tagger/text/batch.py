@@ -14,7 +14,7 @@ from tagger.errors import TaggerError, quoted
 from tagger.text.characters import codes_of, text_of
 
 Sentence = TypeVar("Sentence", bound=Sequence[object])
-_FIRST_SENTENCES, _BATCH_TOKENS = 300, 30_000
+_FIRST_SENTENCES, _BATCH_TOKENS = 400, 60_000
 
 
 class Spans(NamedTuple):
