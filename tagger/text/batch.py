@@ -72,14 +72,16 @@ class Spans(NamedTuple):
 @brief_kernel
 def _split(codes: Array, starts: Array, ends: Array) -> bool:
     """Fill in the stretches that zeros end, if there are no more than fit."""
-    count, last = 0, len(ends) - 1
+    count = 0
     for position in range(len(codes)):
-        ends[np.uint64(min(count, last))] = position  # Always written, to spare a branch.
+        if count == len(ends):
+            return False
+        ends[np.uint64(count)] = position  # Always written, so that no branch is mispredicted.
         count += codes[position] == 0
     starts[0] = 0
-    for number in range(last):
+    for number in range(count - 1):
         starts[number + 1] = ends[number] + 1
-    return count == len(ends)
+    return True
 
 
 class Batch(NamedTuple):
