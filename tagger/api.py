@@ -281,7 +281,9 @@ class Tagger:
                     raise TaggerError("given must have a tag or None for every token")
                 numbers = self.decoder.numbers(list(chain(*tags)), batch.words)
             decoded = self.decode(batch, numbers, decoder, confidence)
-            rows = ragged.rows(per_token(chain.from_iterable(run), decoded), batch.offsets)
+            rows: list[list[Result]] = [[] for _ in run]
+            collector.catch_up()  # Lists are scanned fastest while they are empty.
+            ragged.fill(rows, per_token(chain.from_iterable(run), decoded), batch.offsets)
             collector.catch_up()
             return rows
 

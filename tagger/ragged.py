@@ -40,6 +40,12 @@ def rows(items: list[Item], offsets: Array) -> list[list[Item]]:
     return [items[start:end] for start, end in pairwise(offsets.tolist())]
 
 
+def fill(lists: list[list[Item]], items: list[Item], offsets: Array) -> None:
+    """`rows`, in lists that are already made."""
+    for row, (start, end) in zip(lists, pairwise(offsets.tolist()), strict=True):
+        row += items[start:end]
+
+
 def sums(values: Array, offsets: Array) -> Array:
     return np.diff(np.concatenate([np.zeros(1, values.dtype), np.cumsum(values)])[offsets])
 

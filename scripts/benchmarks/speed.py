@@ -41,7 +41,7 @@ def run(data: Data) -> None:
     train, brown = data.tagged("ewt-upos.train"), data.tagged("brown.train")
     small, large = data.words("ewt-upos.test"), untag(brown)
     rustling, tnt = peers.rustling(train), peers.trained_tnt(train)
-    for name, words, runs in (("25k", small, 21), ("930k", large, 21)):
+    for name, words, runs in (("25k", small, 41), ("930k", large, 41)):
         theirs = partial(seconds, partial(rustling, words))
         times = medians(partial(_fresh, "predict", words), theirs, runs=runs)
         _row(f"`predict`, {name} tokens", "rustling", *times)
