@@ -42,8 +42,8 @@ class UnknownTagError(TaggerError):
 class Workspace:
     """One thread's memory. It holds the last piece that was decoded in it."""
 
-    def __init__(self, sources: Sources, memo: Memo) -> None:
-        self.memo, self.slips, self.desk = memo, Slips.empty(), Desk.empty(sources, 0)
+    def __init__(self, sources: Sources) -> None:
+        self.slips, self.desk = Slips.empty(), Desk.empty(sources, 0)
         self.longest_word = 0  # That the desk has room for.
         self.make_room(2**14)
 
@@ -92,38 +92,39 @@ class Decoder:
     def decode(self, batch: Batch, given: Array | None = None) -> Decoded:
         """The best path. `given` has the number of a tag, or FREE, for each token."""
         with self.workspace() as space:
-            return self._run(space, batch, given, _blank(batch))
+            return self._run(space, batch, given, _blank(batch))[0]
 
     def weigh(self, batch: Batch, given: Array | None, tags: Array | None) -> Decoded:
         """The posteriors of these tags or, without any, of each token's likeliest."""
         decoded = _blank(batch)._replace(confidence=np.empty(batch.offsets[-1], np.float32))
         decoded.tags[:] = 0 if tags is None else tags
         with self.workspace() as space:
-            return self._run(space, batch, given, decoded, self.model.temperature, tags is None)
+            return self._run(space, batch, given, decoded, self.model.temperature, tags is None)[0]
 
     def expect(self, batch: Batch, given: Array | None, temperature: float) -> Decoded:
         """Expected counts, as events."""
         pieces, events = np.empty(len(batch.pieces()) - 1), np.empty(4 * batch.offsets[-1], EVENT)
         decoded = _blank(batch)._replace(log_scores=pieces, events=events)
         with self.workspace() as space:
-            return self._run(space, batch, given, decoded, temperature)
+            return self._run(space, batch, given, decoded, temperature)[0]
 
     def inspect(
         self, space: Workspace, piece: Batch, given: Array | None = None, sums: bool = False
-    ) -> Array:
+    ) -> tuple[Array, Memo]:
         """Leave one piece's lattice in `space`, and its posteriors if asked.
 
-        Returns its tokens' entries, whose candidates are in `space.memo`.
+        Returns its tokens' entries, and the memo that has their candidates.
         """
-        self._run(space, piece, given, _blank(piece), self.model.temperature if sums else None)
-        return space.memo.entries.take(space.slips.numbers[: piece.offsets[-1]])
+        temperature = self.model.temperature if sums else None
+        _, memo = self._run(space, piece, given, _blank(piece), temperature)
+        return memo.entries.take(space.slips.numbers[: piece.offsets[-1]]), memo
 
     @contextmanager
     def workspace(self) -> Iterator[Workspace]:
         try:
             space = self._idle.pop()
         except IndexError:
-            space = Workspace(self._sources, self._memo)
+            space = Workspace(self._sources)
         yield space
         self._idle.append(space)
 
@@ -135,19 +136,19 @@ class Decoder:
         decoded: Decoded,
         temperature: float | None = None,
         by_marginals: bool = False,
-    ) -> Decoded:
+    ) -> tuple[Decoded, Memo]:
         """With a temperature, forward-backward takes the place of the best path."""
         if (longest := batch.words.longest()) > space.longest_word:
             space.desk, space.longest_word = Desk.empty(self._sources, longest), longest
         batch, given = Batch(batch.words, batch.pieces()), _NONE_GIVEN if given is None else given
         piece = events = 0
         while True:
-            space.memo = self._memo
+            memo = self._memo
             inference = Inference(space.sums, temperature, by_marginals) if temperature else None
             status, piece, events = walk(
                 self._transitions,
                 self._sources,
-                space.memo,
+                memo,
                 batch,
                 given,
                 space.slips,
@@ -159,9 +160,9 @@ class Decoder:
                 events,
             )
             if status == DONE:
-                return decoded._replace(events=decoded.events[:events]) if events else decoded
+                return decoded._replace(events=decoded.events[:events]) if events else decoded, memo
             if status == MEMO_FULL:
-                if self._memo is space.memo:  # Or else another thread has started afresh.
+                if self._memo is memo:  # Or else another thread has started afresh.
                     self._memo = Memo.empty(self._sources)
             elif status == LATTICE_FULL:
                 space.make_room(4 * len(space.lattice.edges))

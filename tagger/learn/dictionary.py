@@ -79,11 +79,12 @@ def _guessed(words: list[str], lexicon: dict[str, list[str]], seed: int) -> Arra
     with decoder.workspace() as space:
         for first in range(0, len(words), length):
             # After a word in mixed case, their own case counts as it would inside a sentence.
-            own = decoder.inspect(space, Batch.of([["Aa", *words[first : first + length]]]))[1:]
-            counts = own["count"].astype(np.int64)
-            found = space.memo.candidates[ragged.ranges(own["first"], counts)]
+            piece = Batch.of([["Aa", *words[first : first + length]]])
+            own, memo = decoder.inspect(space, piece)
+            counts = own["count"][1:].astype(np.int64)
+            found = memo.candidates[ragged.ranges(own["first"][1:], counts)]
             scores = found["score"] / UNITS_PER_NAT - model.emissions.tag_scores[found["tag"]]
-            shares[first + np.repeat(np.arange(len(own)), counts), found["tag"]] = np.exp(scores)
+            shares[first + np.repeat(np.arange(len(counts)), counts), found["tag"]] = np.exp(scores)
     return np.asarray(shares / shares.max(1, keepdims=True))
 
 

@@ -71,10 +71,11 @@ def explain(decoder: Decoder, batch: Batch) -> Explanation:
     if not 0 < length <= limits.PIECE_TOKENS:
         raise TaggerError(f"a sentence to explain must have 1 to {limits.PIECE_TOKENS:,} tokens")
     with decoder.workspace() as space:
-        entries = decoder.inspect(space, batch, sums=True)
+        entries, memo = decoder.inspect(space, batch, sums=True)
         known = entries["known"]
         ranked = list(islice(ranked_states(space.lattice, length), 2))
-        trellis = _Trellis(decoder.model, space, batch, entries, [states for states, _ in ranked])
+        best_two = [states for states, _ in ranked]
+        trellis = _Trellis(decoder.model, space, batch, entries, memo.candidates, best_two)
         columns = []
         for place, word in enumerate(batch.words.strings()):
             candidates = trellis.candidates(place)
@@ -90,9 +91,16 @@ def explain(decoder: Decoder, batch: Batch) -> Explanation:
 
 class _Trellis:
     def __init__(
-        self, model: Model, space: Workspace, batch: Batch, entries: Array, paths: list[list[int]]
+        self,
+        model: Model,
+        space: Workspace,
+        batch: Batch,
+        entries: Array,
+        candidates: Array,
+        paths: list[list[int]],
     ) -> None:
-        self._model, self._space, self._entries, self._paths = model, space, entries, paths
+        self._model, self._space, self._paths = model, space, paths
+        self._entries, self._candidates = entries, candidates
         self._tokens = Tokens(batch.words, batch.offsets, space.slips.keys, space.slips.cases)
         contexts = np.append(BOUNDARY, entries["context"])
         self._pairs = model.contexts.trie.bases(hashing.mixed(contexts[:-1], contexts[1:]))
@@ -141,7 +149,7 @@ class _Trellis:
 
     def _candidate_of(self, place: int, tag: int) -> Record:
         entry = self._entries[place]
-        own = self._space.memo.candidates[entry["first"] :][: entry["count"]]
+        own = self._candidates[entry["first"] :][: entry["count"]]
         return own[own["tag"] == tag][0]
 
     def reasons(self, place: int, word: str, candidates: list[Candidate]) -> list[Reason]:

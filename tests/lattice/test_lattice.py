@@ -37,7 +37,7 @@ def table_scores(decoder, words):
     model, end = decoder.model, len(decoder.model.tags)
     trie = model.contexts.trie
     with decoder.workspace() as space:
-        found, known = decoder.inspect(space, Batch.of([words])), space.memo
+        found, known = decoder.inspect(space, Batch.of([words]))
     roots = dict(zip(trie.root_keys.tolist(), trie.root_bases.tolist(), strict=True))
     entries = np.concatenate([known.entries[:1], found, known.entries[:1]])
     keys = entries["context"]
