@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from tagger.text.segmenter import Segmenter
 
 Words = Sequence[str]
-_Task = tuple[list[Words], list[Sequence[str | None]] | None]  # Sentences, and their given tags.
+_Task = tuple[list[Words], list[list[str | None]] | None]  # Sentences, and their given tags.
 Result = TypeVar("Result")
 DECODERS = ("viterbi", "posterior")
 
@@ -268,7 +268,7 @@ class Tagger:
         decoder: str,
         confidence: bool = False,
     ) -> list[list[Result]]:
-        constraints = None if given is None else iter(given)
+        constraints = None if given is None else map(list, given)
 
         def with_tags(run: list[Words]) -> _Task:
             return run, None if constraints is None else list(islice(constraints, len(run)))

@@ -63,7 +63,7 @@ def step(function: Function) -> Function:
 
 
 def stage(function: Function) -> Function:
-    """A long step with one caller. It is pasted in, so that it is not also compiled alone."""
+    """A long step. It is pasted into its caller, which saves compiling it alone as well."""
     return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
 
 

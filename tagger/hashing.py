@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from tagger.atomic import claim
 from tagger.compiled import Array, int64, kernel, step
-from tagger.hints import at, choose, claim, prefetch, short_loops
+from tagger.hints import at, choose, prefetch, short_loops
 
 Key = Any  # np.uint64
 MISSING = -1
@@ -91,8 +92,8 @@ def put(table: Array, key: Key, value: int) -> None:
         place = place + 1 if place + 1 < len(table) else 0
 
 
-@step
-def enter(table: Array, size: int, keys: Array, numbers: Array, firsts: Array) -> int:
+@kernel
+def enter_all(table: Array, size: int, keys: Array, numbers: Array, firsts: Array) -> int:
     """Number `keys`, new ones from `size` up, noting where each new one first occurs.
 
     Returns how many were new, or -1, with the table spoilt, if `firsts` has no room for them.
@@ -108,11 +109,6 @@ def enter(table: Array, size: int, keys: Array, numbers: Array, firsts: Array) -
             numbers[position], firsts[added] = size + added, position
             added += 1
     return added
-
-
-@kernel
-def enter_all(table: Array, size: int, keys: Array, numbers: Array, firsts: Array) -> int:
-    return enter(table, size, keys, numbers, firsts)
 
 
 @kernel

@@ -31,24 +31,6 @@ def short_loops() -> None:
     """This function's loops make few turns, so unrolling them would only slow the compiler."""
 
 
-def claim(counters: Array, position: Any, amount: Any) -> Any:
-    """Add to a counter that threads share, and return what it was.
-
-    A thread that sees a write made after this also sees the writes made before it.
-    """
-
-
-@type_callable(claim)
-def _type_claim(_: Any) -> Callable[..., Any]:
-    return lambda counters, position, amount: counters.dtype(counters, types.int64, counters.dtype)
-
-
-@lower_builtin(claim, types.Array, types.int64, types.Integer)
-def _claim(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.atomic_rmw("add", builder.gep(data, [arguments[1]]), arguments[2], "acq_rel")
-
-
 @type_callable(at)
 def _type_at(_: Any) -> Callable[..., Any]:
     return lambda array, position: array.dtype(array, types.uint64)

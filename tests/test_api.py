@@ -93,3 +93,12 @@ def test_a_stream_may_reuse_or_use_up_its_sentences(english):
     groups = ((word for _, word in group) for _, group in groupby(rows, lambda row: row[0]))
     assert english.tag_sents(groups) == english.tag_sents(sentences)
     assert english.tag_sents(in_one_buffer([])) == english.tag_sents(sentences)
+
+
+def test_a_sentence_whose_length_is_not_that_of_its_tokens_is_refused(english):
+    class Table(list):
+        def __len__(self):
+            return 500
+
+    with pytest.raises(TypeError, match="whose length"):
+        english.predict([Table(["word", "tag"])])

@@ -10,9 +10,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tagger import hashing, limits
+from tagger.atomic import claim
 from tagger.compiled import Array, int64, stage, step
 from tagger.hashing import MISSING, mix
-from tagger.hints import at, choose, claim, short_loops
+from tagger.hints import at, choose, short_loops
 from tagger.lattice.candidates import CANDIDATE, ENTRY
 from tagger.lattice.entries import WORDS_AT_ONCE, Desk, Sources, work_out
 from tagger.model.contexts import AFTER, BEFORE, BOUNDARY, HISTORY

@@ -71,7 +71,7 @@ class Spans(NamedTuple):
 
 @brief_kernel
 def _split(codes: Array, starts: Array, ends: Array) -> bool:
-    """Fill in the stretches that zeros end, if there are no more than fit."""
+    """Fill in the stretches that zeros end, and say whether there are just as many as fit."""
     count = 0
     for position in range(len(codes)):
         if count == len(ends):
@@ -81,7 +81,7 @@ def _split(codes: Array, starts: Array, ends: Array) -> bool:
     starts[0] = 0
     for number in range(count - 1):
         starts[number + 1] = ends[number] + 1
-    return True
+    return count == len(ends)
 
 
 class Batch(NamedTuple):
@@ -95,6 +95,8 @@ class Batch(NamedTuple):
         ends = accumulate(map(len, sentences), initial=0)
         offsets = np.fromiter(ends, np.int64, len(sentences) + 1)
         words = Spans.of_rows(sentences, offsets[-1])
+        if len(words.starts) != offsets[-1]:  # As with a data frame, which yields its headings.
+            raise TypeError("expected a list of tokens, not something whose length is not theirs")
         if fault := words.overlong():
             raise TaggerError(fault[1])
         return cls(words, offsets)
