@@ -46,7 +46,7 @@ def run(data: Data) -> None:
         times = medians(partial(_fresh, "predict", words), theirs, runs=runs)
         _row(f"`predict`, {name} tokens", "rustling", *times)
     per_token = times[1] / size(large)
-    for name, words, runs in (("25k", small, 7), ("930k", large, 1)):
+    for name, words, runs in (("25k", small, 7), ("930k", large, 3)):
         theirs = partial(seconds, partial(tnt.tag_sents, words))
         times = medians(partial(_fresh, "tag_sents", words), theirs, runs=runs)
         _row(f"`tag_sents`, {name} tokens", "NLTK TnT", *times)
