@@ -158,8 +158,8 @@ class Tagger:
     def tag_sents(
         self, sentences: Iterable[Iterable[str]], *, decoder: str = "viterbi"
     ) -> list[list[tuple[str, str]]]:
-        def pairs(words: Iterator[str], decoded: Decoded) -> list[tuple[str, str]]:
-            return list(zip(words, self._tag_names(decoded), strict=True))
+        def pairs(words: Iterator[str], decoded: Decoded) -> Iterator[tuple[str, str]]:
+            return zip(words, self._tag_names(decoded), strict=True)
 
         return self._map(pairs, sentences, None, decoder)
 
@@ -169,7 +169,7 @@ class Tagger:
     def tag_with_confidence(
         self, sentences: Iterable[Words], *, decoder: str = "viterbi"
     ) -> list[list[ScoredWord]]:
-        def scored(words: Iterator[str], decoded: Decoded) -> list[ScoredWord]:
+        def scored(words: Iterator[str], decoded: Decoded) -> Iterator[ScoredWord]:
             return _records(ScoredWord, words, self._tag_names(decoded), *_sureness(decoded))
 
         return self._map(scored, sentences, None, decoder, confidence=True)
@@ -262,7 +262,7 @@ class Tagger:
 
     def _map(
         self,
-        per_token: Callable[[Iterator[str], Decoded], list[Result]],
+        per_token: Callable[[Iterator[str], Decoded], Iterable[Result]],
         sentences: Iterable[Iterable[str]],
         given: Iterable[Sequence[str | None]] | None,
         decoder: str,
@@ -283,8 +283,8 @@ class Tagger:
             decoded = self.decode(batch, numbers, decoder, confidence)
             rows: list[list[Result]] = [[] for _ in run]
             collector.catch_up()  # Lists are scanned fastest while they are empty.
-            ragged.fill(rows, per_token(chain.from_iterable(run), decoded), batch.offsets)
-            collector.catch_up()
+            results = collector.listed(per_token(chain.from_iterable(run), decoded))
+            ragged.fill(rows, results, batch.offsets)
             return rows
 
         with PausedCollector() as collector:
@@ -303,8 +303,7 @@ class Tagger:
                 places = (words.starts + origin).tolist(), (words.ends + origin).tolist()
                 extras = _sureness(decoded) if kind is ScoredToken else ()
                 tokens = _records(kind, words.strings(), self._tag_names(decoded), *places, *extras)
-                results += ragged.rows(tokens, offsets)
-                collector.catch_up()
+                results += ragged.rows(collector.listed(tokens), offsets)
         return results
 
 
@@ -312,9 +311,9 @@ def _sureness(decoded: Decoded) -> tuple[list[float], list[bool]]:
     return decoded.confidence.tolist(), (~decoded.known).tolist()
 
 
-def _records(kind: Any, *columns: Iterable[Any]) -> list[Any]:
+def _records(kind: Any, *columns: Iterable[Any]) -> Iterator[Any]:
     """Named tuples, made without a call of Python code for each."""
-    return list(map(partial(tuple.__new__, kind), zip(*columns, strict=True)))
+    return map(partial(tuple.__new__, kind), zip(*columns, strict=True))
 
 
 def _unpickle(kind: type[Tagger], data: bytes, lexicon: Lexicon, jobs: int | None) -> Tagger:
