@@ -17,7 +17,7 @@ MISSING = -1
 _SLOTS = 5
 # One cache line, searched without a branch. Values are stored plus one, so that zero is vacant.
 # `wanted` counts the keys that came to it, including those that had to go on to the next bucket.
-_BUCKET = np.dtype([("keys", "u8", _SLOTS), ("values", "i4", _SLOTS), ("wanted", "i4", 1)])
+_BUCKET = np.dtype([("keys", "u8", _SLOTS), ("values", "i4", _SLOTS), ("wanted", "i4", (1,))])
 _LOOK_AHEAD, _SHORT = 32, 8
 SEED = np.uint64(0x243F6A8885A308D3)
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
