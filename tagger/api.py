@@ -86,7 +86,6 @@ class Tagger:
         tagger = cls(file.load(model), lexicon, jobs)
         # What does not depend on the text is done now, rather than in the first calls.
         tagger.decoder.prepare()
-        tagger.tag(["."])
         return tagger
 
     @classmethod

@@ -30,7 +30,7 @@ _SPELLINGS = {
     bracket: [bracket, f"-{name}-", f"-{name.lower()}-"]
     for bracket, name in zip("()[]{}", ["LRB", "RRB", "LSB", "RSB", "LCB", "RCB"], strict=True)
 }
-with np.errstate(over="ignore"):
+with np.errstate(over="ignore"):  # Without `codes_of`, which would load a kernel on import.
     _ALIAS_KEYS = np.array(
         [
             key_of(np.array([*map(ord, one)]), 0, len(one))
