@@ -53,7 +53,7 @@ def test_posterior_decoding_picks_the_surest_tags(english, split):
     ("name", "floor"),
     [
         *[("ewt-upos", 95.5), ("ewt-xpos", 94.8), ("treebank", 96.1), ("brown", 96.4)],
-        *[("hu-upos", 94.4), ("hu-morph", 88.1), ("sinica", 87.5)],
+        *[("hu-upos", 94.5), ("hu-morph", 88.1), ("sinica", 87.5)],
     ],
 )
 def test_accuracy(split, name, floor):

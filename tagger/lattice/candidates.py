@@ -1,12 +1,14 @@
 """The tags that each word may take, with their emission scores."""
 
-from typing import NamedTuple
+from math import exp, log2
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from tagger import hashing
 from tagger.compiled import Array, Record, step
 from tagger.hints import short_loops
+from tagger.model.emissions import Emissions
 from tagger.model.trie import UNITS_PER_NAT, child
 from tagger.model.vocabulary import WordRows
 
@@ -15,9 +17,10 @@ FREE = -1  # In place of a token's given tag.
 ENTRY = np.dtype(
     [
         ("context", np.uint64),  # The key by which the word is another word's context.
-        ("first", np.uint32),  # Its candidates.
-        ("count", np.uint16),
+        ("first", np.uint32),  # Its candidates,
+        ("count", np.uint8),  # and how many they are.
         ("known", np.bool_),
+        ("neighbours", np.uint16),  # Its row of `Neighbours`.
     ],
     align=True,
 )
@@ -26,7 +29,8 @@ CANDIDATE = np.dtype(
     [
         ("tag", np.uint16),
         ("after_score", np.int16),
-        ("score", np.int32),
+        ("score", np.int16),
+        ("share", np.int16),  # The part of the score that is from P(t | w).
         ("before", np.uint32),
         ("after", np.uint32),
         ("history", np.uint32),
@@ -34,6 +38,7 @@ CANDIDATE = np.dtype(
 )
 # The least share of a tag that a lexicon allows: the user knows what the corpus did not show.
 _LISTED_SHARE = np.float32(0.02)
+_SMALL_TAGSET, _NATS_PER_DOUBLING = 16, 0.25
 
 
 class Pruning(NamedTuple):
@@ -41,6 +46,13 @@ class Pruning(NamedTuple):
     most: int  # but no more than this many,
     beam: float  # and edges within this many nats of the best into their token.
     settled: float = np.inf  # A word seen this often with one tag needs no guess.
+    margin: float = np.inf  # Shortlist tags within this many nats of the best by their neighbours.
+
+    def for_tagset(self, size: int) -> Self:
+        """More tags share the same evidence, so each doubling widens every bound a little."""
+        nats = _NATS_PER_DOUBLING * log2(max(size / _SMALL_TAGSET, 1))
+        ratio, beam, margin = self.ratio / exp(nats), self.beam + nats, self.margin + nats
+        return self._replace(ratio=ratio, beam=beam, margin=margin)
 
 
 @step
@@ -78,11 +90,11 @@ def restrict(lexicon: WordRows, number: int, given: int, shares: Array) -> None:
 
 @step
 def keep_likeliest(
-    pruning: Pruning, tag_scores: Array, shares: Array, entry: Record, candidates: Array
+    pruning: Pruning, emissions: Emissions, shares: Array, entry: Record, candidates: Array
 ) -> None:
     """Make candidates of the likeliest tags, best first. Of equals, the commoner tag wins."""
     short_loops()
-    best = np.float32(0)
+    best, tag_scores = np.float32(0), emissions.tag_scores
     for share in shares:
         best = max(best, share)
     floor = best * pruning.ratio
@@ -102,8 +114,9 @@ def keep_likeliest(
         count = min(count + 1, pruning.most)
     for place in range(count):
         candidate = chosen[place]
-        score = np.log(shares[candidate.tag]) + tag_scores[candidate.tag]
-        candidate.score = np.rint(score * UNITS_PER_NAT)
+        share = emissions.word_weight * np.log(shares[candidate.tag])
+        candidate.share = np.rint(share * UNITS_PER_NAT)
+        candidate.score = np.rint((share + tag_scores[candidate.tag]) * UNITS_PER_NAT)
     entry.count = count
 
 

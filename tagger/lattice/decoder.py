@@ -19,10 +19,10 @@ from tagger.model.model import Model
 from tagger.model.vocabulary import listed
 from tagger.text.batch import Batch, Spans
 
-# For the best path. Wider settings gained about 0.1 points at most on the dev splits.
-NARROW = Pruning(ratio=0.005, most=8, beam=4.5, settled=20.0)
+# For the best path. Far wider settings gained under 0.1 points on the dev splits.
+NARROW = Pruning(ratio=0.004, most=8, beam=5.5, settled=20.0, margin=3.5)
 # For posteriors, where unlikely tags are the whole point.
-BROAD = Pruning(ratio=0.0003, most=12, beam=9.0)
+BROAD = Pruning(ratio=0.0003, most=12, beam=10.0, margin=8.0)
 # For runners-up, and for the classroom models, whose flat smoothing gives pruning little to go on.
 WIDE = Pruning(ratio=1e-5, most=64, beam=14.0)
 
@@ -58,6 +58,8 @@ class Decoder:
     ) -> None:
         if model.settings.smoothing != "contextual" and pruning in (NARROW, BROAD):
             pruning = WIDE
+        elif pruning == NARROW:
+            pruning = NARROW.for_tagset(len(model.tags))
         self.model = model
         self._numbers: dict[str | None, int] = {None: FREE}
         self._numbers.update((tag, number) for number, tag in enumerate(model.tags))
@@ -67,9 +69,11 @@ class Decoder:
                 raise UnknownTagError(word, lacking[0])
         rows = listed({word: [self._numbers[tag] for tag in allowed[word]] for word in allowed})
         pruning = pruning._replace(most=min(pruning.most, len(model.tags)))
-        self._sources = Sources(model.emissions, model.contexts.trie, rows, pruning)
+        self._sources = Sources(
+            model.emissions, model.contexts.trie, model.neighbours, rows, pruning
+        )
         self._memo = Memo.empty(self._sources)
-        self._transitions = Transitions.of(model.contexts, model.settings.order, pruning.beam)
+        self._transitions = Transitions.of(model.contexts, model.settings.order, pruning)
         self._idle: list[Workspace] = []
 
     def prepare(self) -> None:
@@ -92,7 +96,7 @@ class Decoder:
     def decode(self, batch: Batch, given: Array | None = None) -> Decoded:
         """The best path. `given` has the number of a tag, or FREE, for each token."""
         with self.workspace() as space:
-            return self._run(space, batch, given, _blank(batch))[0]
+            return self._run(space, batch, given, _blank(batch), only_tags=True)[0]
 
     def weigh(self, batch: Batch, given: Array | None, tags: Array | None) -> Decoded:
         """The posteriors of these tags or, without any, of each token's likeliest."""
@@ -136,6 +140,7 @@ class Decoder:
         decoded: Decoded,
         temperature: float | None = None,
         by_marginals: bool = False,
+        only_tags: bool = False,
     ) -> tuple[Decoded, Memo]:
         """With a temperature, forward-backward takes the place of the best path."""
         if (longest := batch.words.longest()) > space.longest_word:
@@ -155,6 +160,7 @@ class Decoder:
                 space.desk,
                 space.lattice,
                 inference,
+                only_tags,
                 decoded,
                 piece,
                 events,

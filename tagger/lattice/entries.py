@@ -26,6 +26,7 @@ from tagger.model import guesser
 from tagger.model.contexts import AFTER, BEFORE, HISTORY
 from tagger.model.emissions import Emissions
 from tagger.model.features import MOST_FEATURES, PARTS, hash_parts, note_all
+from tagger.model.neighbours import SILENT, Neighbours
 from tagger.model.trie import Trie
 from tagger.model.vocabulary import WordRows, keys_of
 from tagger.text.characters import LONGEST_SPELLING
@@ -35,7 +36,7 @@ from tagger.text.spelling import Spelled, spell_into, word_at
 WORDS_AT_ONCE = 16
 _DRAFT = np.dtype(
     [(name, np.uint64) for name in ("exact", "folded", "context")]  # Keys.
-    + [(name, np.int32) for name in ("counts", "listed")]  # Rows, or MISSING.
+    + [(name, np.int32) for name in ("counts", "listed", "neighbours")]  # Rows, or MISSING.
     + [(name, np.uint32) for name in ("before", "after", "history")]  # Roots.
     + [(name, np.uint32) for name in ("features_end", "rows_end")]
     + [("known", np.bool_)],
@@ -46,6 +47,7 @@ _DRAFT = np.dtype(
 class Sources(NamedTuple):
     emissions: Emissions
     trie: Trie
+    neighbours: Neighbours
     lexicon: WordRows
     pruning: Pruning
 
@@ -141,6 +143,7 @@ def _find_rows(sources: Sources, words: int, desk: Desk) -> None:
         draft.before = max(find(roots, mix(BEFORE, context)), 0)
         draft.after = max(find(roots, mix(AFTER, context)), 0)
         draft.history = max(find(roots, mix(HISTORY, context)), 0)
+        draft.neighbours = find(sources.neighbours.rows, context)
         for feature in desk.features[start : draft.features_end]:
             desk.rows[np.uint64(count)] = row = find(rows.lookup, feature)
             prefetch(rows.offsets, row)
@@ -159,9 +162,13 @@ def _choose(sources: Sources, given: Array, which: Array, desk: Desk) -> int:
         guesser.predict(emissions.guesser, desk.rows[start : draft.rows_end], shares)
         start = draft.rows_end
         add_counts(emissions.knowledge.vocabulary, draft.counts, emissions.guess_weight, shares)
-        restrict(sources.lexicon, draft.listed, given[token] if len(given) else FREE, shares)
+        tag = given[token] if len(given) else FREE
+        restrict(sources.lexicon, draft.listed, tag, shares)
+        # A word that is held to other tags than its usual ones would mislead its neighbours.
+        free = (tag == FREE) & (draft.listed == MISSING)
+        entry.neighbours = max(draft.neighbours, SILENT) if free else SILENT
         entry.context, entry.known, entry.first = draft.context, draft.known, used
-        keep_likeliest(sources.pruning, emissions.tag_scores, shares, entry, candidates)
+        keep_likeliest(sources.pruning, emissions, shares, entry, candidates)
         attach_contexts(sources.trie.cells, draft, candidates[used : used + entry.count])
         used += entry.count
     return used

@@ -1,7 +1,8 @@
 """The lattice of a group of pieces, as it lies in memory.
 
 Each piece has a column for its start, one for each token and one for its end. A column's states
-lie together, and so do the edges into a state.
+lie together, and so do the edges into a state. A stretch is a run of columns that have candidates:
+a whole piece, unless its settled columns are closed.
 """
 
 from typing import NamedTuple, Self
@@ -9,19 +10,21 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tagger import hashing, limits
-from tagger.compiled import Array, step
+from tagger.compiled import Array, Record, step
 from tagger.hints import at, prefetch
+from tagger.lattice.candidates import ENTRY
 from tagger.lattice.memo import Memo
 
 COLUMN = np.dtype(
     [
-        ("key", np.uint64),  # Of its word together with the one before,
-        ("pair", np.uint32),  # and the root of that pair's trie.
-        ("first", np.uint32),  # Its candidates. A start has none, since no edge leads to it.
-        ("count", np.uint32),
+        # Its word's entry. A start has no candidates, since no edge leads to it.
+        *ENTRY.descr,
+        ("pair", np.uint32),  # The root of the trie for its word together with the one before.
         ("begin", np.uint32),  # Its states.
         ("end", np.uint32),
-        ("known", np.bool_),
+        # While it is shortlisted: the best fit so far, and how many candidates it began with.
+        ("best", np.int16),
+        ("offered", np.uint8),
     ],
     align=True,
 )
@@ -41,7 +44,7 @@ STATE = np.dtype(
     ]
 )
 EDGE = np.dtype([("source", np.uint32), ("score", np.int32)])
-# A piece that is about to step into a column.
+# A stretch that is about to step into a column.
 LANE = np.dtype(
     [
         ("column", np.uint32),
@@ -65,7 +68,7 @@ TRIAL = np.dtype(
         ("delta", np.int32),
     ]
 )
-_LOOK_AHEAD = 16
+_LOOK_AHEAD = 32
 
 
 class Lattice(NamedTuple):
@@ -97,26 +100,43 @@ def start_column(pieces: Array, first: int, piece: int) -> int:
 
 
 @step
-def lay_out(pieces: Array, numbers: Array, memo: Memo, roots: Array, columns: Array) -> int:
+def lay_out(pieces: Array, numbers: Array, memo: Memo, columns: Array) -> int:
     """Fill the columns of these pieces from their tokens' entries, and return how many they are."""
-    entries, candidates = memo.entries, memo.candidates
-    width = 0
+    entries, width = memo.entries, 0
     for piece in range(len(pieces) - 1):
-        start = columns[width]
-        start.key = start.first = start.count = 0
-        previous, end = entries[0].context, pieces[piece + 1] - pieces[0]
+        _enter(at(columns, width), entries[0])
+        columns[width].count, end = 0, pieces[piece + 1] - pieces[0]
         for token in range(pieces[piece] - pieces[0], end + 1):
             prefetch(entries, at(numbers, min(token + _LOOK_AHEAD, len(numbers) - 1)))
             width += 1
             entry = at(entries, at(numbers, token) if token < end else 0)
-            column = at(columns, width)
-            column.first, column.count, column.known = entry.first, entry.count, entry.known
-            column.key, previous = hashing.mix(previous, entry.context), entry.context
-            hashing.expect(roots, column.key)
-            prefetch(candidates, entry.first)
-            prefetch(candidates, entry.first + entry.count)
+            _enter(at(columns, width), entry)
+            prefetch(memo.candidates, entry.first)
+            prefetch(memo.candidates, entry.first + entry.count)
         width += 1
     columns[width].count = 0  # The last piece also stops at a start.
-    for column in columns[:width]:
-        column.pair = max(hashing.find(roots, column.key), 0)
     return width
+
+
+@step
+def _enter(column: Record, entry: Record) -> None:
+    column.context, column.first, column.count = entry.context, entry.first, entry.count
+    column.known, column.neighbours, column.begin, column.end = entry.known, entry.neighbours, 0, 0
+
+
+@step
+def find_pairs(roots: Array, columns: Array, listed: Array) -> None:
+    """For the columns that have candidates."""
+    count = 0
+    for number in range(len(columns)):
+        listed[np.uint64(count)] = number
+        count += columns[number].count > 0
+    for number in listed[:count]:
+        hashing.expect(roots, _pair_key(columns, number))
+    for number in listed[:count]:
+        columns[number].pair = max(hashing.find(roots, _pair_key(columns, number)), 0)
+
+
+@step
+def _pair_key(columns: Array, number: int) -> hashing.Key:
+    return hashing.mix(at(columns, number - 1).context, columns[number].context)

@@ -13,10 +13,11 @@ from tagger import hashing, limits
 from tagger.atomic import claim
 from tagger.compiled import Array, int64, stage, step
 from tagger.hashing import MISSING, mix
-from tagger.hints import at, choose, short_loops
+from tagger.hints import at, choose, prefetch, short_loops
 from tagger.lattice.candidates import CANDIDATE, ENTRY
 from tagger.lattice.entries import WORDS_AT_ONCE, Desk, Sources, work_out
 from tagger.model.contexts import AFTER, BEFORE, BOUNDARY, HISTORY
+from tagger.model.neighbours import SILENT
 from tagger.model.trie import child
 from tagger.text.identity import Tokens
 
@@ -47,8 +48,9 @@ class Memo(NamedTuple):
         (before, after, history), scores = (
             child(trie.cells, roots, boundary)[field] for field in ("base", "score")
         )
-        memo.entries[0] = BOUNDARY, 0, 1, True
-        memo.candidates[0] = boundary, scores[1], scores[0], before, after, history
+        row = hashing.find_all(sources.neighbours.rows, np.array([BOUNDARY]))[0]
+        memo.entries[0] = BOUNDARY, 0, 1, True, max(row, SILENT)
+        memo.candidates[0] = boundary, scores[1], scores[0], 0, before, after, history
         return memo
 
 
@@ -87,7 +89,7 @@ def look_up(
         hashing.expect(memo.table, keys[token])
     start = int64(0)
     while start < len(keys):
-        end, words = _find_until_desk_is_full(memo.table, keys, start, slips)
+        end, words = _find_until_desk_is_full(memo, keys, start, slips)
         candidates = work_out(sources, tokens, given, slips.new_tokens[:words], desk)
         first = _add(memo, slips.new_keys[:words], desk, candidates)
         if first == MISSING:
@@ -100,14 +102,13 @@ def look_up(
 
 
 @step
-def _find_until_desk_is_full(
-    table: Array, keys: Array, start: int, slips: Slips
-) -> tuple[int, int]:
+def _find_until_desk_is_full(memo: Memo, keys: Array, start: int, slips: Slips) -> tuple[int, int]:
     """Returns where it stopped and how many words are new. The nth of those is numbered ~n."""
     words = 0
     for token in range(start, len(keys)):
         key = at(keys, token)
-        number = hashing.find(table, key)
+        number = hashing.find(memo.table, key)
+        prefetch(memo.entries, number)
         if number == MISSING:
             if words == WORDS_AT_ONCE:
                 return token, words

@@ -1,8 +1,8 @@
 """Viterbi's recurrence with a beam, in log space. It leaves the lattice that it searched.
 
 A state is a tag at a token together with the tag before it. A token has only a few, so within one
-sentence the processor would mostly wait for memory and mispredict short loops. The pieces of a
-group therefore advance side by side, each in a lane, one word at a time. Every stage of that
+sentence the processor would mostly wait for memory and mispredict short loops. The stretches of
+a group therefore advance side by side, each in a lane, one word at a time. Every stage of that
 step is one long loop without a branch: connect, score, prune, merge.
 """
 
@@ -13,6 +13,7 @@ import numpy as np
 from tagger import hashing
 from tagger.compiled import Array, Record, int64, stage, step
 from tagger.hints import at, choose, prefetch
+from tagger.lattice.candidates import Pruning
 from tagger.lattice.layout import Lattice
 from tagger.model.contexts import BOUNDARY, TRIGRAM, Contexts
 from tagger.model.trie import UNITS_PER_NAT, child
@@ -29,10 +30,11 @@ class Transitions(NamedTuple):
     # For a small tagset, bigrams and trigrams summed in one flat table by (t2, t1, t). Else empty.
     dense: Array
     order: int
-    beam: int  # In the trie's units.
+    beam: int  # In the trie's units,
+    margin: int  # like this.
 
     @classmethod
-    def of(cls, contexts: Contexts, order: int, beam: float) -> Self:
+    def of(cls, contexts: Contexts, order: int, pruning: Pruning) -> Self:
         bigrams, trie = contexts
         root = int(trie.bases(hashing.mixed(TRIGRAM, BOUNDARY))[0])
         tags = np.arange(len(bigrams) if len(bigrams) <= DENSE_TAGS else 0)
@@ -40,14 +42,14 @@ class Transitions(NamedTuple):
         history = child(trie.cells, child(trie.cells, root, tag1)["base"], tag2)
         trigram = child(trie.cells, history["base"], tag)
         dense = bigrams[tag1, tag].astype(np.int32) + history["score"] + trigram["score"]
-        units = int(min(beam * UNITS_PER_NAT, 2**40))
-        return cls(bigrams, trie.cells, trie.roots, root, dense.ravel(), order, units)
+        units = (int(min(nats * UNITS_PER_NAT, 2**40)) for nats in (pruning.beam, pruning.margin))
+        return cls(bigrams, trie.cells, trie.roots, root, dense.ravel(), order, *units)
 
 
 @stage
 def search(model: Transitions, candidates: Array, lattice: Lattice, width: int) -> bool:
     """Search `width` columns, and return whether the lattice had room."""
-    lanes = end = _start(model, candidates[0], lattice, width)
+    lanes = end = _start(model, candidates, lattice, width)
     begin = int64(0)
     while lanes:
         lanes, trials = _move_on(lattice, lanes, begin)
@@ -70,16 +72,18 @@ def best_state(lattice: Lattice, column: Record) -> int:
 
 
 @step
-def _start(model: Transitions, boundary: Record, lattice: Lattice, width: int) -> int:
-    """Give each piece a lane and a first state, and return how many they are."""
-    count = 0
+def _start(model: Transitions, candidates: Array, lattice: Lattice, width: int) -> int:
+    """Give each stretch a lane and a first state, and return how many they are."""
+    columns, count = lattice.columns, 0
     for number in range(width):
-        if not lattice.columns[number].count:
-            state, lane = lattice.states[count], lattice.lanes[count]
-            state.delta = state.back = state.edges_end = 0
-            _settle(model, state, boundary, boundary.tag)
-            count += 1
-            lane.column, lane.end = number, count
+        at(lattice.lanes, count).column = number
+        count += (columns[number].count == 0) & (columns[number + 1].count > 0)
+    for number in range(count):
+        state, lane = lattice.states[number], lattice.lanes[number]
+        state.delta = state.back = state.edges_end = 0
+        tag1 = candidates[at(columns, max(int64(lane.column) - 1, 0)).first].tag
+        _settle(model, state, candidates[columns[lane.column].first], tag1)
+        lane.end = number + 1
     return count
 
 

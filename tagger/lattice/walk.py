@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.compiled import Array, int64, kernel, step
-from tagger.hints import at, short_loops
+from tagger.hints import at, choose, short_loops
 from tagger.lattice.entries import Desk, Sources
-from tagger.lattice.layout import Lattice, lay_out, start_column
+from tagger.lattice.layout import Lattice, find_pairs, lay_out, start_column
 from tagger.lattice.memo import Memo, Slips, look_up
 from tagger.lattice.posteriors import Sums, collect_events, forward_backward, marginals
+from tagger.lattice.shortlist import close_settled, shortlist
 from tagger.lattice.viterbi import Transitions, best_state, search
 from tagger.text.batch import Batch, Spans
 from tagger.text.identity import Tokens, identify_into
@@ -51,6 +52,7 @@ def walk(
     desk: Desk,
     lattice: Lattice,
     inference: Inference | None,
+    only_tags: bool,
     decoded: Decoded,
     first: int,
     event_count: int,
@@ -58,6 +60,7 @@ def walk(
     """Decode until done or out of room. Returns which, the next piece and the count of events.
 
     The sentences of `batch` are pieces. `given` has a tag for each token, or is empty.
+    With `only_tags`, the lattice leaves out the columns that cannot change them.
     """
     short_loops()
     (codes, starts, ends), pieces = batch
@@ -72,7 +75,12 @@ def walk(
         identify_into(tokens, sources.emissions.knowledge.characters)
         if not look_up(sources, memo, tokens, given[begin:end], slips, desk):
             return MEMO_FULL, first, event_count
-        width = lay_out(group, slips.numbers[: end - begin], memo, model.roots, lattice.columns)
+        width = lay_out(group, slips.numbers[: end - begin], memo, lattice.columns)
+        columns = lattice.columns[:width]
+        shortlist(sources.neighbours.lifts, memo.candidates, model.margin, columns, lattice.kept)
+        if only_tags:
+            close_settled(columns)
+        find_pairs(model.roots, columns, lattice.kept)
         if not search(model, memo.candidates, lattice, width):
             if last == first + 1:
                 return LATTICE_FULL, first, event_count
@@ -82,7 +90,7 @@ def walk(
             start, token = start_column(pieces, first, piece), pieces[piece]
             columns = lattice.columns[start : start + pieces[piece + 1] - token + 2]
             if inference is None:  # Settled at compile time, so plain tagging compiles no more.
-                _trace_back(lattice, columns, decoded, token)
+                _trace_back(lattice, memo.candidates, columns, decoded, token)
                 continue
             sums = inference.sums
             log_score = forward_backward(lattice, columns, inference.temperature, sums)
@@ -101,11 +109,17 @@ def walk(
 
 
 @step
-def _trace_back(lattice: Lattice, columns: Array, decoded: Decoded, first: int) -> None:
-    state = at(lattice.states, best_state(lattice, columns[-1]))
+def _trace_back(
+    lattice: Lattice, candidates: Array, columns: Array, decoded: Decoded, first: int
+) -> None:
+    states, number = lattice.states, best_state(lattice, columns[-1])
     for place in range(len(columns) - 2, 0, -1):
-        state, token = lattice.states[state.back], np.uint64(first + place - 1)
-        decoded.tags[token], decoded.known[token] = state.tag, at(columns, place).known
+        column, token = at(columns, place), np.uint64(first + place - 1)
+        # A stretch that stops before the end of its piece has one state left.
+        number = choose(at(columns, place + 1).count > 0, at(states, number).back, column.begin)
+        only = candidates[column.first].tag
+        decoded.tags[token] = choose(column.count > 0, at(states, number).tag, only)
+        decoded.known[token] = column.known
 
 
 @step

@@ -83,7 +83,7 @@ def _guessed(words: list[str], lexicon: dict[str, list[str]], seed: int) -> Arra
             own, memo = decoder.inspect(space, piece)
             counts = own["count"][1:].astype(np.int64)
             found = memo.candidates[ragged.ranges(own["first"][1:], counts)]
-            scores = found["score"] / UNITS_PER_NAT - model.emissions.tag_scores[found["tag"]]
+            scores = found["share"] / UNITS_PER_NAT
             shares[first + np.repeat(np.arange(len(counts)), counts), found["tag"]] = np.exp(scores)
     return np.asarray(shares / shares.max(1, keepdims=True))
 

@@ -10,6 +10,7 @@ from tagger import limits
 from tagger.compiled import Array
 from tagger.errors import TaggerError
 from tagger.model.counts import Events, is_tag
+from tagger.model.neighbours import MOST_ROWS
 
 _Checks = Iterator[tuple[str, Any]]
 
@@ -33,7 +34,7 @@ def _within(values: Array, low: float, high: float) -> bool:
 
 def _names(header: Mapping[str, Any]) -> _Checks:
     tags, words = header["tags"], header["words"]
-    yield "version", header["version"] == 1
+    yield "version", header["version"] == 2
     yield "tags", isinstance(tags, list) and 0 < len(set(tags)) == len(tags) <= limits.TAGS
     yield "tags", all(map(is_tag, tags))
     yield "words", isinstance(words, list) and set(map(type, words)) == {str}
@@ -62,12 +63,15 @@ def _contexts(arrays: Mapping[str, Array], width: int) -> _Checks:
     yield "transitions", last_base >= 0 and _within(arrays["cells"]["base"], 0, last_base)
     yield "transitions", len(arrays["root_keys"]) == len(arrays["root_bases"])
     yield "transitions", _within(arrays["root_bases"], 0, last_base)
+    rows = len(arrays["neighbours.keys"])
+    yield "neighbours", rows <= MOST_ROWS and len(arrays["neighbours.lifts"]) == rows * 2 * width
 
 
 def _emissions(header: Mapping[str, Any], arrays: Mapping[str, Array], tags: int) -> _Checks:
-    for name in ("bias", "tag_scores"):
-        yield name, len(arrays[name]) == tags and _within(arrays[name], -200, 200)
+    for name, bound in (("bias", 200), ("tag_scores", 80)):  # A candidate's score has 16 bits.
+        yield name, len(arrays[name]) == tags and _within(arrays[name], -bound, bound)
     yield "guess weight", 1e-21 <= header["guess_weight"] <= 1e15
+    yield "word weight", 0 < header["word_weight"] <= 2
     for rows, lightest, heaviest in (("vocabulary", 1e-13, 1e18), ("guesser", -1e4, 1e4)):
         keys, offsets, labels, weights = (
             arrays[f"{rows}.{name}"] for name in ("keys", "offsets", "labels", "weights")

@@ -28,7 +28,7 @@ BOUNDARY = np.uint64(0)  # The key of the word before and after every sentence.
 
 # Witten-Bell's k for each term: the larger, the more evidence it takes to overrule the prior.
 # With up to 50 tags, halving or doubling any one moves dev accuracy by less than 0.1 points.
-K_BIGRAM, K_TRIGRAM, K_AFTER, K_HISTORY, K_BEFORE, K_PAIR = 2, 6, 6, 15, 6, 8
+K_BIGRAM, K_TRIGRAM, K_AFTER, K_HISTORY, K_BEFORE, K_PAIR = 2, 6, 4, 15, 6, 8
 # Every k grows by this much per unit of the chance that the next tag bigram is a new one, so that
 # a large tagset on a small corpus is smoothed more.
 CAUTION = 50
@@ -36,6 +36,7 @@ CAUTION = 50
 RARE_CONTEXT = 5
 # Stands for the log of zero, so that an impossible sentence still has a least impossible path.
 IMPOSSIBLE = -60.0
+_K = float | Array  # For all contexts, or for each.
 
 
 class Contexts(NamedTuple):
@@ -62,7 +63,7 @@ def lidstone_rows(table: Array, gamma: float) -> Array:
     return np.asarray((table + gamma) / np.where(totals > 0, totals, 1))
 
 
-def _witten_bell(contexts: Level, outcomes: Level, weights: Array, prior: Array, k: float) -> Array:
+def _witten_bell(contexts: Level, outcomes: Level, weights: Array, prior: Array, k: _K) -> Array:
     """Score WB(counts, prior, k) / prior, and return that ratio for each event.
 
     A context scores the share that it leaves to the prior, and a seen outcome scores the rest.
@@ -77,7 +78,8 @@ def _witten_bell(contexts: Level, outcomes: Level, weights: Array, prior: Array,
     return np.asarray((left[context] * gain)[outcomes.of_event])
 
 
-def _context_keys(counts: Counts, keys: WordKeys) -> Array:
+def context_keys(counts: Counts, keys: WordKeys) -> Array:
+    """The key by which each word is context, and then the sentence boundary's."""
     folded, _ = hashing.number(keys.folded)
     frequent = np.bincount(folded, counts.word_totals())[folded] > RARE_CONTEXT
     return np.append(np.where(frequent, keys.folded, keys.rough), BOUNDARY)
@@ -89,49 +91,51 @@ def _trigram_levels(counts: Counts) -> tuple[Level, Level, Level]:
     return roots, histories, histories.branch(counts.events.tag)
 
 
-def contextual(counts: Counts, keys: WordKeys | None, order: int) -> Contexts:
-    """Without `keys`, only tags are context."""
+def contextual(counts: Counts, keys: Array | None, order: int) -> Contexts:
+    """`keys` are from `context_keys`. Without them, only tags are context."""
     table = bigram_counts(counts)
     caution = 1 + CAUTION * (table == 1).sum() / table.sum()  # By Good-Turing.
     bigrams = witten_bell_rows(table, caution * K_BIGRAM)
     bigram = bigrams[counts.events.tag1, counts.events.tag]
 
-    def smooth(contexts: Level, outcomes: Level, prior: Array, k: float) -> Array:
+    def smooth(contexts: Level, outcomes: Level, prior: Array, k: _K) -> Array:
         return _witten_bell(contexts, outcomes, counts.weights, prior, caution * k)
 
     tries, trigram = [], None
     if order == 2:
         roots, histories, trigrams = _trigram_levels(counts)
         tries, trigram = [roots], bigram * smooth(histories, trigrams, bigram, K_TRIGRAM)
-    if keys:
-        tries += _word_terms(counts, _context_keys(counts, keys), table, bigram, trigram, smooth)
+    if keys is not None:
+        tries += _word_terms(counts, keys, table, bigram, trigram, smooth)
     return Contexts(to_units(np.log(bigrams)), pack(tries, counts.weights, len(table)))
 
 
 def _word_terms(
     counts: Counts,
-    context_keys: Array,
+    keys: Array,
     table: Array,
     bigram: Array,
     trigram: Array | None,
-    smooth: Callable[[Level, Level, Array, float], Array],
+    smooth: Callable[[Level, Level, Array, _K], Array],
 ) -> list[Level]:
     """`bigram` and `trigram` are each event's probability from its tags alone."""
     tag2, word1, tag1, word, tag = counts.events
-    previous, current = context_keys[word1], context_keys[word]
+    previous, current = keys[word1], keys[word]
 
     after = Level.roots(mixed(AFTER, previous))
     tagged_previous = after.branch(tag1)
     followers = tagged_previous.branch(tag)
-    after_ratio = smooth(tagged_previous, followers, bigram, K_AFTER)
+    k = _raised(K_AFTER, _shares(tagged_previous, counts.weights, table.sum(1)))
+    after_ratio = smooth(tagged_previous, followers, bigram, k)
 
     before = Level.roots(mixed(BEFORE, current))
     tagged = before.branch(tag)
     backward = witten_bell_rows(table.T)[tag, tag1]
-    before_ratio = smooth(tagged, tagged.branch(tag1), backward, K_BEFORE)
+    shares = _shares(tagged, counts.weights, table.sum(0))
+    before_ratio = smooth(tagged, tagged.branch(tag1), backward, _raised(K_BEFORE, shares))
 
     pair = Level.roots(mixed(previous, current))
-    emission = np.bincount(tagged.of_event, counts.weights)[tagged.of_event] / table.sum(0)[tag]
+    emission = shares[tagged.of_event]
     smooth(followers, pair.branch(tag).branch(tag1), emission * before_ratio, K_PAIR)
     if trigram is None:
         return [after, before, pair]
@@ -140,6 +144,16 @@ def _word_terms(
     histories = history.branch(tag1).branch(tag2)
     smooth(histories, histories.branch(tag), trigram * after_ratio, K_HISTORY)
     return [after, before, pair, history]
+
+
+def _shares(tagged: Level, weights: Array, tag_totals: Array) -> Array:
+    """How much of its tag's count each tagged word makes up."""
+    return np.asarray(np.bincount(tagged.of_event, weights) / tag_totals[tagged.labels])
+
+
+def _raised(k: float, shares: Array) -> Array:
+    """The prior already holds that share of the word's evidence, which must not count twice."""
+    return np.asarray(k / np.maximum(1 - shares, 1e-6))
 
 
 def classroom(counts: Counts, order: int, gamma: float) -> Contexts:

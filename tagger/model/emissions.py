@@ -1,6 +1,6 @@
 """What a word says about its tag: P(t | w) = (c(w, t) + a * guess(t | w)) / (c(w) + a)."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from tagger.text.spelling import Spelled
 RARE_WORD = 60
 # The guess counts as this many sightings of the word.
 GUESS_WEIGHT = 1.0
+# The terms for neighbouring words overlap, and would outvote the word itself. So beside them its
+# score is WORD_WEIGHT * log P(t | w) - PRIOR_WEIGHT * log P(t).
+WORD_WEIGHT, PRIOR_WEIGHT = 1.2, 1.1
 # Without smoothing, the guess matters only to a word that has no counts.
 _NO_SMOOTHING = 1e-20
 
@@ -30,6 +33,10 @@ class Emissions(NamedTuple):
     tag_scores: Array  # Turn log P(t | w) into log P(w | t), up to a constant for the word.
     guess_weight: float
     folds_case: bool  # Whether caseless sentences use the counts of all letter cases.
+    word_weight: float = 1.0
+
+    def beside_neighbours(self) -> Self:
+        return self._replace(word_weight=WORD_WEIGHT, tag_scores=PRIOR_WEIGHT * self.tag_scores)
 
 
 def contextual(counts: Counts, spelled: Spelled, keys: WordKeys, seed: int) -> Emissions:

@@ -21,6 +21,7 @@ from tagger.model.emissions import Emissions
 from tagger.model.features import Knowledge
 from tagger.model.guesser import Guesser
 from tagger.model.model import Model
+from tagger.model.neighbours import Neighbours
 from tagger.model.settings import Settings
 from tagger.model.trie import CELL, Trie
 from tagger.model.vocabulary import WordRows, listed
@@ -28,7 +29,8 @@ from tagger.text.conventions import Conventions
 
 # The compiled tables depend on how words are spelled and hashed and on the guesser's features.
 # A change to any of those is a new version, whose reader re-estimates old files from their counts.
-FORMAT, VERSION = "hmm-tagger", 1
+# Version 1 lacks only the word weight and the neighbours, and a model can do without both.
+FORMAT, VERSION = "hmm-tagger", 2
 BUNDLED = {path.stem: path for path in (Path(__file__).parents[1] / "pretrained").glob("*.model")}
 
 _ROWS = {"keys": "<u8", "offsets": "<i8", "labels": "<u2", "weights": "<f4"}
@@ -43,6 +45,8 @@ _ARRAYS: dict[str, Any] = {
     "root_bases": "<u4",
     "bias": "<f4",
     "tag_scores": "<f8",
+    "neighbours.keys": "<u8",
+    "neighbours.lifts": "u1",
 }
 # What zipfile, json and numpy raise on a file that is not what it claims to be.
 _DAMAGE = (
@@ -119,9 +123,14 @@ def _read(name: PathLike, stream: BinaryIO) -> Model:
             f"{name}: model format {int(header['version'])} is newer than this tagger reads "
             f"({VERSION}); upgrade tagger"
         )
+    lacking: tuple[str, ...] = ()
+    if header["version"] == 1:
+        header |= {"version": 2, "word_weight": 1.0}
+        lacking = "neighbours.keys", "neighbours.lifts"
     arrays = {}
     for member, kind in _ARRAYS.items():
-        planes = np.frombuffer(unpacked(member), np.uint8).reshape(np.dtype(kind).itemsize, -1)
+        data = b"" if member in lacking else unpacked(member)
+        planes = np.frombuffer(data, np.uint8).reshape(np.dtype(kind).itemsize, -1)
         arrays[member] = np.stack(list(planes), axis=1).view(kind).ravel()
     check(header, arrays)
     return _put_together(header, arrays)
@@ -139,6 +148,7 @@ def _taken_apart(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
         "classes": counts.classes,
         "guess_weight": emissions.guess_weight,
         "folds_case": emissions.folds_case,
+        "word_weight": emissions.word_weight,
         "conventions": model.conventions.to_json(),
     }
     groups: dict[str, Events | WordRows] = {
@@ -157,6 +167,8 @@ def _taken_apart(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
         "bigrams": model.contexts.bigrams,
         "bias": emissions.guesser.bias,
         "tag_scores": emissions.tag_scores,
+        "neighbours.keys": model.neighbours.keys,
+        "neighbours.lifts": model.neighbours.lifts[1:],
     }
 
 
@@ -184,6 +196,12 @@ def _put_together(header: Mapping[str, Any], arrays: Mapping[str, Array]) -> Mod
         arrays["tag_scores"],
         float(header["guess_weight"]),
         bool(header["folds_case"]),
+        float(header["word_weight"]),
+    )
+    neighbours = Neighbours.of(
+        arrays["neighbours.keys"], arrays["neighbours.lifts"], len(counts.tags)
     )
     conventions = Conventions.from_json(header["conventions"])
-    return Model(Settings(**header["settings"]), counts, contexts, emissions, conventions)
+    return Model(
+        Settings(**header["settings"]), counts, contexts, emissions, neighbours, conventions
+    )

@@ -21,7 +21,7 @@ RATE = 0.2
 L2 = 0.003
 FIRST_SQUARES = 0.1
 # Stopping early generalises best but leaves the guesses too timid, so weights are scaled up after.
-SHARPENING = 1.15
+SHARPENING = 1.05
 # A feature seen with this share of the tags gets weights for all, since a full row vectorises.
 FULL_ROW_SHARE = 0.2
 # Smaller weights are dropped and the rest are rounded, for the sake of the model file.

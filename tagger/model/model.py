@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from tagger.errors import TaggerError
-from tagger.model import contexts, emissions
+from tagger.model import contexts, emissions, neighbours
 from tagger.model.contexts import Contexts
 from tagger.model.counts import Counts
 from tagger.model.emissions import Emissions
+from tagger.model.neighbours import Neighbours
 from tagger.model.settings import Settings
 from tagger.model.vocabulary import word_keys
 from tagger.parallel import together
@@ -29,6 +30,7 @@ class Model:
     counts: Counts
     contexts: Contexts
     emissions: Emissions
+    neighbours: Neighbours
     conventions: Conventions
 
     @property
@@ -46,7 +48,7 @@ class Model:
             return 1.0
         totals = self.counts.word_totals()
         new_words = totals[totals < 1.5].sum() / totals.sum()  # By Good-Turing.
-        return float(max(1.15, 1.55 - 2.7 * new_words))
+        return self.emissions.word_weight * float(max(1.15, 1.57 - 3.6 * new_words))
 
     @property
     def column(self) -> str:
@@ -64,20 +66,28 @@ def estimate(counts: Counts, settings: Settings, word_contexts: bool = True) -> 
     spelled = spell_words(counts.words)
     keys = word_keys(spelled)
     contextual, gamma = settings.smoothing == "contextual", settings.added_count
+    context_keys = contexts.context_keys(counts, keys) if contextual and word_contexts else None
 
     def estimate_contexts() -> Contexts:
         if contextual:
-            return contexts.contextual(counts, keys if word_contexts else None, settings.order)
+            return contexts.contextual(counts, context_keys, settings.order)
         return contexts.classroom(counts, settings.order, gamma)
 
     def estimate_emissions() -> Emissions:
-        if contextual:
-            return emissions.contextual(counts, spelled, keys, settings.seed)
-        return emissions.classroom(counts, keys, gamma)
+        if not contextual:
+            return emissions.classroom(counts, keys, gamma)
+        alone = emissions.contextual(counts, spelled, keys, settings.seed)
+        return alone.beside_neighbours() if word_contexts else alone
+
+    def estimate_neighbours() -> Neighbours:
+        if context_keys is None:
+            return Neighbours.none(len(counts.tags))
+        return neighbours.estimate(counts, context_keys)
 
     parts: list[Any] = together(
         estimate_contexts,
         estimate_emissions,
+        estimate_neighbours,
         lambda: learn_conventions(counts.words, *counts.word_pairs()),
     )
     return Model(settings, counts, *parts)

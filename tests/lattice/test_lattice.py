@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from tagger import Tagger, TaggerError
+from tagger import Tagger, TaggerError, ragged
 from tagger.hashing import mixed
 from tagger.lattice import memo, viterbi
 from tagger.lattice.candidates import Pruning
@@ -32,8 +32,8 @@ def random_case(seed):
     return corpus, rng.choices([*WORDS, "new"], k=rng.randint(1, 5))
 
 
-def table_scores(decoder, words):
-    """Every path's score, by walking the model's tries in the plainest way."""
+def table_scores(decoder, words, paths=None):
+    """The score of these paths, or of all, by walking the model's tries in the plainest way."""
     model, end = decoder.model, len(decoder.model.tags)
     trie = model.contexts.trie
     with decoder.workspace() as space:
@@ -68,7 +68,8 @@ def table_scores(decoder, words):
             total += along(keys[place - 1], keys[place], t, t1)
         return total / UNITS_PER_NAT
 
-    return {path: score(path) for path in itertools.product(range(end), repeat=len(words))}
+    paths = paths or itertools.product(range(end), repeat=len(words))
+    return {path: score(path) for path in paths}
 
 
 @pytest.mark.parametrize("dense_tags", [viterbi.DENSE_TAGS, 0])
@@ -99,6 +100,21 @@ def test_viterbi_ranking_and_posteriors_equal_brute_force(seed, order, dense_tag
     assert expected.log_scores[0] == pytest.approx(math.log(total), abs=1e-4)
     first = expected.events[expected.events["token"] == 0]
     assert np.allclose(np.bincount(first["tag"], first["weight"], 3), posteriors[0], atol=0.01)
+
+
+@pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.parametrize("seed", range(20))
+def test_passing_over_words_without_a_choice_equals_brute_force(seed, order):
+    rng, model = random.Random(seed), Tagger.train(random_case(seed)[0], order=order).model
+    lexicon = {"a": ["X"], "b": ["Y"], "c": ["Z"], "ee": ["X", "Y"], "gg": ["X", "Y", "Z"]}
+    sentences = [rng.choices(list(lexicon), [4, 4, 4, 2, 1], k=length) for length in (14, 1, 2, 9)]
+    decoder, batch = Decoder(model, lexicon, NO_PRUNING), Batch.of(sentences)
+
+    found = ragged.rows(decoder.decode(batch).tags.tolist(), batch.offsets)
+    for words, tags in zip(sentences, found, strict=True):
+        paths = itertools.product(*(map(model.tags.index, lexicon[word]) for word in words))
+        scores = table_scores(decoder, words, paths)
+        assert scores[tuple(tags)] == max(scores.values())
 
 
 @pytest.mark.parametrize("pruning", [NARROW, NO_PRUNING])

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from tagger import Counts, Tagger, TaggerError, limits
+from tagger.model.file import VERSION
 
 
 def saved(tagger, tmp_path):
@@ -39,17 +40,33 @@ def test_equal_data_gives_equal_bytes_however_it_arrives(sample, tmp_path):
     assert saved(Tagger.train(sample, seed=1), tmp_path) != whole
 
 
-def test_version_1_files_open_whole_and_tag_as_they_did():
-    tagger = Tagger.load(Path(__file__).with_name("version-1.model"))
-    recorded = json.loads(Path(__file__).with_name("version-1.json").read_text("utf-8"))
-    assert tagger.counts.word_totals().sum() == recorded["tokens"]
-    for words, tags, score in recorded["paths"]:
-        assert tagger.nbest(words, 1)[0] == (tags, pytest.approx(score, abs=0.05))
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_files_of_every_version_open_whole_and_tag_as_they_did(version):
+    path = Path(__file__).with_name(f"version-{version}.model")
+    recorded = json.loads(path.with_suffix(".json").read_text("utf-8"))
+    loaded = Tagger.load(path)
+    for tagger in (loaded, pickle.loads(pickle.dumps(loaded))):  # Written again, in today's format.
+        assert tagger.counts.word_totals().sum() == recorded["tokens"]
+        for words, tags, score in recorded["paths"]:
+            assert tagger.nbest(words, 1)[0] == (tags, pytest.approx(score, abs=0.05))
+
+
+def test_training_on_from_version_1_gives_it_neighbours():
+    old = Tagger.load(Path(__file__).with_name("version-1.model"))
+    new = Tagger.train(init=old)
+    assert len(old.model.neighbours.keys) == 0 < len(new.model.neighbours.keys)
+    assert np.array_equal(new.counts.weights, old.counts.weights)
+    assert (new.counts.lexicon, new.counts.classes) == (old.counts.lexicon, old.counts.classes)
+
+
+def test_a_sentence_end_is_not_smoothed_twice(penn):
+    """No sentence of the training data ends in a past-tense verb."""
+    assert penn.nbest(["The", "cats", "sat"], 1)[0].tags == ["DT", "NNS", "VBD"]
 
 
 def test_foreign_newer_and_oversized_files(sample, write, tmp_path, monkeypatch):
     good = saved(Tagger.train(sample), tmp_path)
-    newer = rezipped(good, lambda _, data: data.replace(b'"version":1', b'"version":2'))
+    newer = rezipped(good, lambda _, data: data.replace(b'"version":', b'"version":9'))
     for content, message in [
         (b"", "not a tagger model"),
         (pickle.dumps([1]), "not a tagger model"),
