@@ -74,7 +74,7 @@ def find(table: Array, key: Key) -> int:
         bucket, value = at(table, place), 0
         for slot in range(_SLOTS - 1, -1, -1):  # Vacant slots come last, and must not prevail.
             value = choose(bucket.keys[slot] == key, bucket.values[slot], value)
-        if (value > 0) | (bucket.wanted[0] <= _SLOTS):
+        if choose(value > 0, 0, bucket.wanted[0]) <= _SLOTS:  # Found, or never passed on.
             return value - 1
         place = place + 1 if place + 1 < len(table) else 0
 

@@ -18,11 +18,14 @@ def shortlist(lifts: Array, candidates: Array, margin: int, columns: Array, list
     A round takes one candidate from every column that has more, so that no loop is short.
     """
     doubtful = rank = 0
-    for number in range(len(columns)):
-        columns[number].offered, columns[number].best = columns[number].count, _WORST
-        listed[np.uint64(doubtful)] = number
-        prefetch(lifts[columns[number].neighbours, RIGHT], 0)
-        doubtful += columns[number].count > 1
+    for number in range(1, len(columns) - 1):
+        column = at(columns, number)
+        prefetch(lifts[column.neighbours, RIGHT], 0)
+        before, after = at(columns, number - 1).neighbours, at(columns, number + 1).neighbours
+        in_doubt = (column.count > 1) & (before != SILENT) & (after != SILENT)
+        column.offered, column.best = column.count, _WORST
+        column.count, listed[np.uint64(doubtful)] = choose(in_doubt, 1, column.count), number
+        doubtful += in_doubt
     while doubtful:
         going = 0
         for number in listed[:doubtful]:
@@ -31,9 +34,9 @@ def shortlist(lifts: Array, candidates: Array, margin: int, columns: Array, list
             candidate = at(candidates, column.first + rank)
             lift = int64(lifts[before, RIGHT, candidate.tag]) + lifts[after, LEFT, candidate.tag]
             fit = candidate.share + UNITS_PER_STEP * lift
+            # Not `choose`, which becomes a branch when all it guards is a read.
+            column.count = max(column.count, (rank + 1) * (fit + margin >= column.best))
             column.best = max(column.best, fit)
-            stays = (fit + margin >= column.best) | (min(before, after) == SILENT)
-            column.count = choose(stays, rank + 1, column.count)
             listed[np.uint64(going)] = number
             going += rank + 1 < column.offered
         doubtful, rank = going, rank + 1

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger import hashing, ragged
-from tagger.compiled import Array, float32, kernel, step
+from tagger.compiled import Array, float32, int64, kernel, step
 from tagger.hints import at, prefetch
 from tagger.model.counts import tally
 from tagger.model.features import Knowledge, extract
@@ -63,7 +63,7 @@ def predict(guesser: Guesser, numbers: Array, shares: Array) -> None:
         shares[tag] = guesser.bias[tag]
     for number in numbers:
         start, end = np.uint64(at(rows.offsets, number)), np.uint64(at(rows.offsets, number + 1))
-        if end - start == len(shares):
+        if int64(end - start) == len(shares):
             for tag in range(len(shares)):
                 shares[tag] += rows.weights[start + np.uint64(tag)]
         else:
