@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 
 from tagger import ragged
-from tagger.collector import PausedCollector
+from tagger.collector import paused_collector, rows_to_fill
 from tagger.compiled import Array
 from tagger.errors import TaggerError
 from tagger.files import PathLike
@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from tagger.text.segmenter import Segmenter
 
 Words = Sequence[str]
-_Task = tuple[list[Words], list[list[str | None]] | None]  # Sentences, and their given tags.
+# Sentences, their given tags, and a row for the results of each.
+_Task = tuple[list[Words], list[list[str | None]] | None, list[list[Any]]]
 Result = TypeVar("Result")
 DECODERS = ("viterbi", "posterior")
 
@@ -157,8 +158,8 @@ class Tagger:
     def tag_sents(
         self, sentences: Iterable[Iterable[str]], *, decoder: str = "viterbi"
     ) -> list[list[tuple[str, str]]]:
-        def pairs(words: Iterator[str], decoded: Decoded) -> Iterator[tuple[str, str]]:
-            return zip(words, self._tag_names(decoded), strict=True)
+        def pairs(words: Iterator[str], decoded: Decoded) -> list[tuple[str, str]]:
+            return list(zip(words, self._tag_names(decoded), strict=True))
 
         return self._map(pairs, sentences, None, decoder)
 
@@ -168,7 +169,7 @@ class Tagger:
     def tag_with_confidence(
         self, sentences: Iterable[Words], *, decoder: str = "viterbi"
     ) -> list[list[ScoredWord]]:
-        def scored(words: Iterator[str], decoded: Decoded) -> Iterator[ScoredWord]:
+        def scored(words: Iterator[str], decoded: Decoded) -> list[ScoredWord]:
             return _records(ScoredWord, words, self._tag_names(decoded), *_sureness(decoded))
 
         return self._map(scored, sentences, None, decoder, confidence=True)
@@ -261,7 +262,7 @@ class Tagger:
 
     def _map(
         self,
-        per_token: Callable[[Iterator[str], Decoded], Iterable[Result]],
+        per_token: Callable[[Iterator[str], Decoded], list[Result]],
         sentences: Iterable[Iterable[str]],
         given: Iterable[Sequence[str | None]] | None,
         decoder: str,
@@ -269,25 +270,23 @@ class Tagger:
     ) -> list[list[Result]]:
         constraints = None if given is None else map(list, given)
 
-        def with_tags(run: list[Words]) -> _Task:
-            return run, None if constraints is None else list(islice(constraints, len(run)))
+        def task_of(run: list[Words]) -> _Task:
+            tags = None if constraints is None else list(islice(constraints, len(run)))
+            return run, tags, list(islice(blanks, len(run)))
 
         def work(task: _Task) -> list[list[Result]]:
-            run, tags = task
+            run, tags, rows = task
             batch, numbers = Batch.of(run), None
             if tags is not None:
                 if list(map(len, tags)) != list(map(len, run)):
                     raise TaggerError("given must have a tag or None for every token")
                 numbers = self.decoder.numbers(list(chain(*tags)), batch.words)
             decoded = self.decode(batch, numbers, decoder, confidence)
-            rows: list[list[Result]] = [[] for _ in run]
-            collector.catch_up()  # Lists are scanned fastest while they are empty.
-            results = collector.listed(per_token(chain.from_iterable(run), decoded))
-            ragged.fill(rows, results, batch.offsets)
+            ragged.fill(rows, per_token(chain.from_iterable(run), decoded), batch.offsets)
             return rows
 
-        with PausedCollector() as collector:
-            tasks = map(with_tags, runs_of(sentences))
+        with rows_to_fill(sentences) as blanks:
+            tasks = map(task_of, runs_of(sentences))
             return list(chain.from_iterable(ordered_map(work, tasks, self.jobs)))
 
     def _tag_text(self, kind: type[Result], text: str, decoder: str) -> list[list[Result]]:
@@ -295,14 +294,14 @@ class Tagger:
             return *task, self.decode(task[0], None, decoder, kind is ScoredToken)
 
         results: list[list[Result]] = []
-        with PausedCollector() as collector:
+        with paused_collector():
             for (words, offsets), origin, decoded in ordered_map(
                 work, self.segment(text), self.jobs
             ):
                 places = (words.starts + origin).tolist(), (words.ends + origin).tolist()
                 extras = _sureness(decoded) if kind is ScoredToken else ()
                 tokens = _records(kind, words.strings(), self._tag_names(decoded), *places, *extras)
-                results += ragged.rows(collector.listed(tokens), offsets)
+                results += ragged.rows(tokens, offsets)
         return results
 
 
@@ -310,9 +309,9 @@ def _sureness(decoded: Decoded) -> tuple[list[float], list[bool]]:
     return decoded.confidence.tolist(), (~decoded.known).tolist()
 
 
-def _records(kind: Any, *columns: Iterable[Any]) -> Iterator[Any]:
+def _records(kind: Any, *columns: Iterable[Any]) -> list[Any]:
     """Named tuples, made without a call of Python code for each."""
-    return map(partial(tuple.__new__, kind), zip(*columns, strict=True))
+    return list(map(partial(tuple.__new__, kind), zip(*columns, strict=True)))
 
 
 def _unpickle(kind: type[Tagger], data: bytes, lexicon: Lexicon, jobs: int | None) -> Tagger:

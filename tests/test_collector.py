@@ -1,7 +1,9 @@
 import gc
 import weakref
 
-from tagger.collector import PausedCollector
+import pytest
+
+METHODS = ["predict", "tag_sents", "tag_with_confidence"]
 
 
 class Cycle:
@@ -9,17 +11,39 @@ class Cycle:
         self.itself = self
 
 
-def test_catching_up_leaves_old_garbage_to_be_collected():
-    cycle = Cycle()
-    watched = weakref.ref(cycle)
+def collections_during(work):
+    """Of the two older generations. Each of those brings the next full collection nearer."""
     gc.collect()
-    del cycle
-    for _ in range(len(gc.get_objects()) // 5000 + 20):
-        with PausedCollector() as collector:
-            rows = [[] for _ in range(5000)]
-            collector.catch_up()
-        del rows
-    assert watched() is None
+    before = [generation["collections"] for generation in gc.get_stats()]
+    work()
+    return [now["collections"] - then for now, then in zip(gc.get_stats(), before, strict=True)][1:]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_tagging_sets_off_no_more_collections_than_its_rows_alone(english, method):
+    sentences, tag = [["Go", "home", "now"]] * 20_000, getattr(english, method)
+    tag(sentences)
+    tagging = collections_during(lambda: tag(sentences))
+    rows_alone = collections_during(lambda: [[] for _ in sentences])
+    assert all(ours <= plain for ours, plain in zip(tagging, rows_alone, strict=True))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_garbage_of_a_stream_is_collected_as_it_goes(english, method):
+    def littering():
+        first = weakref.ref(Cycle())
+        for _ in range(20_000):
+            Cycle()
+            yield ["Go"]
+        assert first() is None
+
+    assert len(getattr(english, method)(littering())) == 20_000
+
+
+def test_the_collector_is_on_again_after_an_error(english):
+    with pytest.raises(TypeError):
+        english.predict(["a string"])
+    assert gc.isenabled()
 
 
 def test_a_collector_that_is_off_stays_off(english):

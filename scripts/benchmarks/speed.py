@@ -26,26 +26,51 @@ from tagger.hmm.model import random_tables
 
 _ONE_KERNEL = "import numba\n@numba.njit(cache=True)\ndef f(x):\n    return x + 1\nf(1)\n"
 _ROUNDS = 10
+_SENTENCES_PER_CALL = 1_250
+Words = list[list[str]]
 
 
 def _row(work: str, peer: str, ours: float, theirs: float) -> None:
     row(work, f"{ours:.3g}", peer, f"{theirs:.3g}", f"{theirs / ours:.2f}")
 
 
-def _fresh(method: str, words: list[list[str]]) -> float:
+def _fresh(method: str, words: Words) -> float:
     return seconds(partial(getattr(Tagger.load(), method), words))
+
+
+def _as_split(sentences: Words) -> Words:
+    """Each token a string of its own, as when a program splits the lines of a file."""
+    return [" ".join(words).split(" ") for words in sentences]
+
+
+def _in_calls(predict: peers.Predict, words: Words) -> None:
+    for start in range(0, len(words), _SENTENCES_PER_CALL):
+        predict(words[start : start + _SENTENCES_PER_CALL])
+
+
+def _predict(data: Data, small: Words, large: Words) -> float:
+    """Returns rustling's seconds for `large`."""
+    rustling = peers.rustling(data.tagged("ewt-upos.train"))
+    for name, words in (("25k", small), ("930k", large)):
+        theirs = partial(seconds, partial(rustling, words))
+        times = medians(partial(_fresh, "predict", words), theirs, runs=41)
+        _row(f"`predict`, {name} tokens", "rustling", *times)
+    in_calls = medians(
+        lambda: seconds(partial(_in_calls, Tagger.load().predict, large)),
+        lambda: seconds(partial(_in_calls, rustling, large)),
+        runs=21,
+    )
+    _row(f"the same, {_SENTENCES_PER_CALL:,} sentences a call", "rustling", *in_calls)
+    return times[1]
 
 
 def run(data: Data) -> None:
     table("Work", "Our seconds", "Against", "Its seconds", "Times as fast")
+    small, large = _as_split(data.words("ewt-upos.test")), _as_split(data.words("brown.train"))
+    # Before more is loaded, since a large heap puts off the garbage collector's full scans.
+    per_token = _predict(data, small, large) / size(large)
     train, brown = data.tagged("ewt-upos.train"), data.tagged("brown.train")
-    small, large = data.words("ewt-upos.test"), untag(brown)
-    rustling, tnt = peers.rustling(train), peers.trained_tnt(train)
-    for name, words, runs in (("25k", small, 41), ("930k", large, 41)):
-        theirs = partial(seconds, partial(rustling, words))
-        times = medians(partial(_fresh, "predict", words), theirs, runs=runs)
-        _row(f"`predict`, {name} tokens", "rustling", *times)
-    per_token = times[1] / size(large)
+    tnt = peers.trained_tnt(train)
     for name, words, runs in (("25k", small, 7), ("930k", large, 3)):
         theirs = partial(seconds, partial(tnt.tag_sents, words))
         times = medians(partial(_fresh, "tag_sents", words), theirs, runs=runs)
@@ -59,7 +84,7 @@ def run(data: Data) -> None:
     _whole_processes(data, brown, per_token)
 
 
-def _baum_welch(sentences: list[list[str]], states: int) -> list[float]:
+def _baum_welch(sentences: Words, states: int) -> list[float]:
     from hmmlearn.hmm import CategoricalHMM
 
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)

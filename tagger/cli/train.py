@@ -58,7 +58,7 @@ def train(
         raise TaggerError("--gamma is the constant of --smoothing lidstone")
 
     from tagger.api import Tagger
-    from tagger.collector import PausedCollector
+    from tagger.collector import paused_collector
     from tagger.corpus.lexicon import read_lexicon
     from tagger.corpus.loading import read_untagged, stream_corpus
     from tagger.learn.holdout import held_out
@@ -76,7 +76,7 @@ def train(
     sentences = read(*corpora)
     test: list[Any] = []
     if holdout:
-        with PausedCollector():
+        with paused_collector():
             sentences, test = held_out(list(sentences), holdout)
     tagger = Tagger.train(
         sentences,

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from tagger.collector import PausedCollector
+from tagger.collector import paused_collector
 from tagger.corpus import formats, nltk_corpora
 from tagger.corpus.block import Reading, Sentence
 from tagger.corpus.source import Source, files_of, opened, sources
@@ -34,7 +34,7 @@ def read_corpus(
 
     A word that is not labelled has None for its tag.
     """
-    with PausedCollector():
+    with paused_collector():
         return list(stream_corpus(path, format, column, tagset, encoding))
 
 

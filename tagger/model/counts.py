@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger import hashing, limits, ragged
-from tagger.collector import PausedCollector
+from tagger.collector import paused_collector
 from tagger.compiled import Array
 from tagger.errors import TaggerError, quoted
 from tagger.text.batch import Batch, Spans, chunked
@@ -52,7 +52,7 @@ class Counts:
     @staticmethod
     def from_sentences(sentences: Iterable[TaggedSentence]) -> "Counts":
         """Count fully tagged sentences of (word, tag) pairs."""
-        with PausedCollector():
+        with paused_collector():
             chunks = map(_count, chunked(filter(len, sentences), _CHUNK_TOKENS))
             return sum(chunks, Counts())
 

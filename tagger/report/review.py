@@ -7,7 +7,7 @@ import numpy as np
 
 from tagger import ragged
 from tagger.api import Tagger
-from tagger.collector import PausedCollector
+from tagger.collector import paused_collector
 from tagger.errors import TaggerError, quoted
 from tagger.parallel import ordered_map
 from tagger.text.batch import Batch
@@ -45,7 +45,7 @@ def least_sure(tagger: Tagger, batches: Iterable[Batch], budget: int | None) -> 
         before = ragged.offsets_of([len(one.words) for one in distinct])
         return distinct[: np.searchsorted(before, limit)] if limit else distinct
 
-    with PausedCollector():
+    with paused_collector():
         for assessed in ordered_map(assess, batches, tagger.jobs):
             chosen += assessed
             if budget:  # Keeps memory to the budget.
