@@ -259,7 +259,11 @@ class Tagger:
         constraints = None if given is None else map(list, given)
         # Rows that are made first are scanned by the garbage collector while they are empty.
         blanks: Iterator[list[Any]]
-        blanks = iter([[] for _ in sentences]) if type(sentences) is list else iter(list, None)
+        blanks = (
+            iter([[] for _ in range(len(sentences))])
+            if type(sentences) is list
+            else iter(list, None)
+        )
 
         def task_of(run: list[Words]) -> _Task:
             tags = None if constraints is None else list(islice(constraints, len(run)))

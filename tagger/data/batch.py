@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain, islice, repeat
 from operator import length_hint
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -33,7 +33,7 @@ class Spans(NamedTuple):
     def of_rows(cls, rows: Sequence[Sequence[str]], count: int) -> Self:
         """The `count` strings in `rows`."""
         codes = codes_of("\0".join(map("\0".join, filter(len, rows))))
-        starts, ends = np.empty((2, count), np.int64)
+        starts, ends = np.empty(count, np.int64), np.empty(count, np.int64)
         if count and not _split(codes, starts, ends):  # One of the strings holds the separator.
             offsets = ragged.offsets_of([len(string) + 1 for string in chain(*rows)])
             starts, ends = offsets[:-1], offsets[1:] - 1
@@ -111,16 +111,15 @@ class Batch(NamedTuple):
 
     @classmethod
     def of(cls, sentences: Sequence[Sequence[str]]) -> Self:
-        if any(issubclass(kind, str) for kind in set(map(type, sentences))):
+        if any(map(isinstance, sentences, repeat(str))):
             raise TypeError("expected a list of tokens, not a string; use tag_text for raw text")
-        ends = accumulate(map(len, sentences), initial=0)
-        offsets = np.fromiter(ends, np.int64, len(sentences) + 1)
+        offsets = [0, *accumulate(map(len, sentences))]
         words = Spans.of_rows(sentences, offsets[-1])
         if len(words.starts) != offsets[-1]:  # As with a data frame, which yields its headings.
             raise TypeError("expected a list of tokens, not something whose length is not theirs")
         if fault := words.overlong():
             raise TaggerError(fault[1])
-        return cls(words, offsets)
+        return cls(words, np.array(offsets, np.int64))
 
     def sentences(self) -> list[list[str]]:
         return ragged.rows(self.words.strings(), self.offsets)

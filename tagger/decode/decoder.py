@@ -8,12 +8,15 @@ import numpy as np
 from tagger.data.batch import Batch, Spans
 from tagger.data.characters import CHARACTERS
 from tagger.decode.candidates import Pruning, WordModel
-from tagger.decode.lattice import Workspace, build_lattice
+from tagger.decode.lattice import NONE_GIVEN, Builder, Graph, Workspace, build_group, build_lattice
 from tagger.decode.memo import Memo
-from tagger.decode.viterbi import best_path
+from tagger.decode.trellis import Trellis
+from tagger.decode.viterbi import best_path, fill_best_path, search
 from tagger.model.layer import Layer
+from tagger.model.transitions import Transitions
 from tagger.model.vocabulary import listed
-from tagger.runtime.compiled import Array, Handle
+from tagger.runtime.compiled import Array, Handle, is_compiling, kernel
+from tagger.text.pieces import cut_pieces
 
 # For the best path. Far wider settings gained under 0.1 points on the dev splits.
 NARROW = Pruning(ratio=0.004, most=8, beam=5.5, ample=20.0, margin=3.5)
@@ -42,16 +45,14 @@ class Decoder:
         elif pruning == NARROW:
             pruning = NARROW.for_tagset(tags)
         self.layer, self.transitions = layer, Handle(layer.transitions)
-        self._model = Handle(
-            WordModel(
-                layer.emissions,
-                layer.contexts.trie,
-                layer.neighbours,
-                listed(lexicon or {}),
-                np.arange(tags, dtype=np.int32) if coarse is None else coarse,
-                pruning._replace(most=min(pruning.most, tags)),
-                CHARACTERS,
-            )
+        self._model = WordModel(
+            layer.emissions,
+            layer.contexts.trie,
+            layer.neighbours,
+            listed(lexicon or {}),
+            np.arange(tags, dtype=np.int32) if coarse is None else coarse,
+            pruning._replace(most=min(pruning.most, tags)),
+            CHARACTERS,
         )
         self._idle: list[Workspace] = []
         self._prepared: Memo | None = None
@@ -62,20 +63,49 @@ class Decoder:
         # Inside a sentence, and then each alone: opening one if it has a capital, or else caseless.
         for offsets in (np.array([0, len(words)]), np.arange(len(words) + 1)):
             build_lattice(space, Batch(spans, offsets))
-        self._prepared = space.memo.value.copy()
-        self._idle.append(space)
+        self._prepared = space.memo.copy()
+        self._idle.append(Workspace(self._model, space.memo))  # Without room for that lattice.
 
-    def best_path(self, batch: Batch, given: Array | None = None) -> Array:
-        with self.workspace() as space:
-            return best_path(build_lattice(space, batch, given), self.transitions)
+    def best_path(self, batch: Batch, given: Array = NONE_GIVEN) -> Array:
+        space = self._borrow()
+        if is_compiling():
+            tags = np.empty(len(batch.words.starts), np.int32)
+            search(_best_path_by_groups, space, self.transitions, space.builder, batch, given, tags)
+        else:  # The lattice tells whether the search is worth compiling for.
+            tags = best_path(build_lattice(space, batch, given), self.transitions)
+        self._idle.append(space)
+        return tags
 
     @contextmanager
     def workspace(self) -> Iterator[Workspace]:
+        yield (space := self._borrow())
+        self._idle.append(space)
+
+    def _borrow(self) -> Workspace:
+        """It is not given back after an error, which may have left it half written."""
         try:
-            space = self._idle.pop()
+            return self._idle.pop()
         except IndexError:
-            space = Workspace(
-                self._model, self._prepared.copy() if self._prepared else Memo.empty()
-            )
-        yield space
-        self._idle.append(space)  # Not after an error, which may have left it half written.
+            return Workspace(self._model, self._prepared.copy() if self._prepared else Memo.empty())
+
+
+@kernel()
+def _best_path_by_groups(
+    graph: Graph,
+    transitions: Transitions,
+    trellis: Trellis,
+    builder: Builder,
+    batch: Batch,
+    given: Array,
+    tags: Array,
+) -> None:
+    """Each group is searched while it is in the cache, and its candidates need no copying.
+
+    Building the whole lattice first makes tagging a tenth slower, and one sentence twice as slow.
+    """
+    model, first = builder.model, 0
+    pieces = Batch(batch.words, cut_pieces(batch, model.characters, model.emissions.folds_case))
+    group = Graph(graph.columns, builder.memo.candidates, graph.trie, graph.beam)
+    while first < len(pieces.offsets) - 1:
+        first, width = build_group(builder, pieces, given, first, group.columns)
+        fill_best_path(group, transitions, trellis, width, tags)

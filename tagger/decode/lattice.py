@@ -39,8 +39,8 @@ COLUMN = records(
     token=np.int32,
     pair=np.uint32,  # The root of the trie for its word together with the one before.
 )
-_FIRST_COLUMNS, _FIRST_EDGES = 2**17, 2**15  # Memory that is never touched costs nothing.
-_NONE_GIVEN = np.empty(0, np.int32)
+_GROUP_COLUMNS, _FIRST_EDGES = 2 * limits.PIECE_TOKENS + 1, 2**15
+NONE_GIVEN = np.empty(0, np.int32)
 _SECONDS_PER_WORD = 2e-3  # Uncompiled.
 
 
@@ -53,28 +53,30 @@ class Graph(NamedTuple):
     beam: int  # In the trie's units.
 
 
-class _Group(NamedTuple):
-    """Room for each token of the sentences under way."""
+class Builder(NamedTuple):
+    """What a thread builds lattices with."""
 
+    model: WordModel
+    memo: Memo
+    new: NewWords
+    # Room for each token of the group under way.
     keys: Array
     cases: Array
     entries: Array
-    new: NewWords
 
 
 class Workspace:
     """One thread's memory. A lattice lasts until the next is built in it."""
 
-    def __init__(self, model: Handle[WordModel], memo: Memo) -> None:
-        room, new = limits.PIECE_TOKENS + 1, NewWords.empty(len(model.value.coarse))
-        self.model, self.memo = model, Handle(memo)
-        keys, cases, entries = (np.empty(room, kind) for kind in ("u8", "u1", "u4"))
-        self.group = Handle(_Group(keys, cases, entries, new))
+    def __init__(self, model: WordModel, memo: Memo) -> None:
+        room = (np.empty(limits.PIECE_TOKENS + 1, kind) for kind in ("u8", "u1", "u4"))
+        self.model, self.memo = model, memo
+        self.builder = Handle(Builder(model, memo, NewWords.empty(len(model.coarse)), *room))
         self.trellis = Handle(Trellis.empty(_FIRST_EDGES))
-        self.make_room(_FIRST_COLUMNS)
+        self.make_room(_GROUP_COLUMNS)
 
     def make_room(self, width: int) -> None:
-        trie, pruning = self.model.value.trie, self.model.value.pruning
+        trie, pruning = self.model.trie, self.model.pruning
         columns, candidates = np.empty(width, COLUMN), np.empty(width * pruning.most, CANDIDATE)
         beam = int(min(pruning.beam * UNITS_PER_NAT, 2**40))
         self.graph = Handle(Graph(columns, candidates, trie, beam))
@@ -95,43 +97,49 @@ class Lattice(NamedTuple):
         return np.ascontiguousarray(self.words()["known"])
 
 
-def build_lattice(space: Workspace, batch: Batch, given: Array | None = None) -> Lattice:
+def build_lattice(space: Workspace, batch: Batch, given: Array = NONE_GIVEN) -> Lattice:
     """`given` has the number of a tag, or FREE, for each token."""
-    # Classroom models take sentences as they come.
-    tokens, pieces = (
-        len(batch.words.starts),
-        pieces_of(batch, space.model.value.emissions.folds_case),
-    )
+    pieces = pieces_of(batch, space.model.emissions.folds_case)  # Classroom models know no lists.
+    tokens = len(batch.words.starts)
     width = tokens + len(pieces)
     if width > len(space.graph.value.columns):
         space.make_room(width + width // 4)
-    given = _NONE_GIVEN if given is None else given
-    _build(space.model, space.memo, space.group, Batch(batch.words, pieces), given, space.graph)
+    _build(space.builder, Batch(batch.words, pieces), given, space.graph)
     return Lattice(space, width, tokens, pieces)
 
 
-@kernel(seconds=lambda model, memo, room, batch, *_: _SECONDS_PER_WORD * batch.offsets[-1])
-def _build(
-    model: WordModel, memo: Memo, room: _Group, batch: Batch, given: Array, graph: Graph
-) -> None:
-    """A group of sentences at a time: enough for waits to overlap, and few enough for the cache."""
-    (codes, starts, ends), pieces = batch
+@kernel(seconds=lambda _, batch, *rest: _SECONDS_PER_WORD * batch.offsets[-1])
+def _build(builder: Builder, batch: Batch, given: Array, graph: Graph) -> None:
     first = used = 0
     graph.columns[0].token, graph.columns[0].first = BOUNDARY_TOKEN, 0  # Even with no words.
     graph.columns[0].count = 0
-    while first < len(pieces) - 1:
-        last = first + 1
-        while last < len(pieces) - 1 and pieces[last + 1] - pieces[first] < len(room.keys):
-            last += 1
-        begin, end = pieces[first], pieces[last]
-        words = Spans(codes, starts[begin:end], ends[begin:end])
-        tokens = Tokens(words, room.keys[: end - begin], room.cases)
-        identify_into(tokens, pieces[first : last + 1], model.characters)
-        look_up(model, memo, room.new, tokens, given[begin:end], room.entries)
-        columns = graph.columns[begin + first : end + last + 1]
-        _lay_out(memo, room.entries, pieces[first : last + 1], columns)
-        _shortlist(model, memo.candidates, columns, room.entries)
-        first, used = last, _copy_candidates(memo, columns, graph.candidates, used)
+    while first < len(batch.offsets) - 1:
+        columns = graph.columns[batch.offsets[first] + first :]
+        first, width = build_group(builder, batch, given, first, columns)
+        used = _copy_candidates(builder.memo, columns[:width], graph.candidates, used)
+
+
+@step
+def build_group(
+    builder: Builder, batch: Batch, given: Array, first: int, columns: Array
+) -> tuple[int, int]:
+    """Fill columns for a few pieces: enough for waits to overlap, and few enough for the cache.
+
+    Their candidates are the memo's. Returns the next piece, and how many columns were filled.
+    """
+    model, memo, new, keys, cases, entries = builder
+    (codes, starts, ends), pieces = batch
+    last = first + 1
+    while last < len(pieces) - 1 and pieces[last + 1] - pieces[first] < len(keys):
+        last += 1
+    begin, end, group = pieces[first], pieces[last], pieces[first : last + 1]
+    tokens = Tokens(Spans(codes, starts[begin:end], ends[begin:end]), keys[: end - begin], cases)
+    identify_into(tokens, group, model.characters)
+    look_up(model, memo, new, tokens, given[begin:end], entries)
+    width = end - begin + len(group)
+    _lay_out(memo, entries, group, columns)
+    _shortlist(model, memo.candidates, columns[:width], entries)
+    return last, width
 
 
 @step

@@ -66,4 +66,5 @@ def _n_best(
 
 def n_best(lattice: Lattice, transitions: Handle[Transitions], n: int) -> Ranking:
     """Up to `n` paths for each sentence: as many as survive pruning."""
-    return Ranking(*search(_n_best, lattice, transitions, n, lattice.space.model.value.coarse))
+    space = lattice.space
+    return Ranking(*search(_n_best, space, transitions, lattice.width, n, space.model.coarse))

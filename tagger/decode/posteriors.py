@@ -108,9 +108,10 @@ def posteriors(
     lattice: Lattice, transitions: Handle[Transitions], temperature: float
 ) -> Posteriors:
     """Scores are divided by `temperature`."""
-    size = lattice.space.graph.value.columns[lattice.width - 1].first + 1
+    space, width = lattice.space, lattice.width
+    size = space.graph.value.columns[width - 1].first + 1
     result = Posteriors(np.zeros(size, np.float32), np.empty(lattice.tokens, np.int32))
-    search(_posteriors, lattice, transitions, temperature, lattice.space.model.value.coarse, result)
+    search(_posteriors, space, transitions, width, temperature, space.model.coarse, result)
     return result
 
 
@@ -164,8 +165,7 @@ def expected_counts(
     lattice: Lattice, transitions: Handle[Transitions], temperature: float
 ) -> Expected:
     """Baum-Welch's expectation step."""
-    events = np.empty(
-        lattice.width * round(1 / SMALLEST_EVENT) + 1, EVENT
-    )  # No more can be likely.
-    count, log_score = search(_expected_counts, lattice, transitions, temperature, events)
+    space, width = lattice.space, lattice.width
+    events = np.empty(width * round(1 / SMALLEST_EVENT) + 1, EVENT)  # No more can be likely.
+    count, log_score = search(_expected_counts, space, transitions, width, temperature, events)
     return Expected(events[:count].copy(), log_score)

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tagger.decode.lattice import BOUNDARY_TOKEN, Graph, Lattice
+from tagger.decode.lattice import BOUNDARY_TOKEN, Graph, Lattice, Workspace
 from tagger.decode.stretches import next_contested
 from tagger.decode.trellis import Trellis, TrellisFullError
 from tagger.model.emissions import emission_score
@@ -101,8 +101,8 @@ def uncompiled_seconds(graph: Any, transitions: Any, trellis: Any, width: int, *
     return _SECONDS_PER_EDGE * float(counts[1:] @ counts[:-1] * counts.mean())
 
 
-@kernel(uncompiled_seconds)
-def _best_path(
+@step
+def fill_best_path(
     graph: Graph, transitions: Transitions, trellis: Trellis, width: int, tags: Array
 ) -> None:
     for column in graph.columns[:width]:
@@ -117,20 +117,22 @@ def _best_path(
             _backtrace(trellis, final, graph.columns[first + 1 : last + 1], tags)
 
 
+_best_path = kernel(uncompiled_seconds)(fill_best_path)
+
+
 def best_path(lattice: Lattice, transitions: Handle[Transitions]) -> Array:
     """The tag of each token on the likeliest path through its sentence."""
     tags = np.empty(lattice.tokens, np.int32)
-    search(_best_path, lattice, transitions, tags)
+    search(_best_path, lattice.space, transitions, lattice.width, tags)
     return tags
 
 
 def search(
-    kernel: Callable[..., Result], lattice: Lattice, transitions: Handle[Transitions], *rest: Any
+    kernel: Callable[..., Result], space: Workspace, transitions: Handle[Transitions], *rest: Any
 ) -> Result:
     """Run a kernel that needs a trellis, again with a larger one if that proves too small."""
-    space = lattice.space
     while True:
         try:
-            return kernel(space.graph, transitions, space.trellis, lattice.width, *rest)
+            return kernel(space.graph, transitions, space.trellis, *rest)
         except TrellisFullError:
             space.trellis = Handle(Trellis.empty(4 * len(space.trellis.value.edges)))

@@ -9,7 +9,7 @@ import numpy as np
 from tagger.data.batch import Batch, Spans
 from tagger.data.document import Document, TaggedSentence
 from tagger.data.tagset import TAG, is_tag
-from tagger.decode.lattice import build_lattice
+from tagger.decode.lattice import NONE_GIVEN, build_lattice
 from tagger.decode.posteriors import expected_counts
 from tagger.errors import TaggerError
 from tagger.hmm.expectations import Sequences, Tables
@@ -102,7 +102,7 @@ class Text:
 
     def expected_counts(self, pipeline: Pipeline, temperature: float) -> tuple[Counts, float]:
         """Baum-Welch's expectation step on the lattice, and the log-likelihood of the text."""
-        decoder, given = pipeline.narrow, None
+        decoder, given = pipeline.narrow, NONE_GIVEN
         if self._tags is not None:
             tags = Spans.of([tag or "" for tag in self._tags])
             given = pipeline.given(Document(self.batch, given={TAG: tags}))
@@ -111,7 +111,7 @@ class Text:
         def count(chunk: _Chunk) -> tuple[Counts, float]:
             own = slice(chunk.first, chunk.first + chunk.batch.offsets[-1])
             with decoder.workspace() as space:
-                lattice = build_lattice(space, chunk.batch, None if given is None else given[own])
+                lattice = build_lattice(space, chunk.batch, given[own])
                 found, log_score = expected_counts(lattice, decoder.transitions, temperature)
             word1, word = (
                 boundary_after[np.where(found[name] < 0, -1, found[name] + chunk.first)]

@@ -7,14 +7,14 @@ from tagger.data.batch import Batch
 from tagger.data.document import Path
 from tagger.data.tagset import TAG, Tagset
 from tagger.decode.decoder import Decoder
-from tagger.decode.lattice import build_lattice
+from tagger.decode.lattice import NONE_GIVEN, build_lattice
 from tagger.decode.nbest import n_best
 from tagger.model.trie import UNITS_PER_NAT
 from tagger.runtime.compiled import Array
 
 
 def best_paths(
-    decoder: Decoder, tagset: Tagset, batch: Batch, n: int, given: Array | None = None
+    decoder: Decoder, tagset: Tagset, batch: Batch, n: int, given: Array = NONE_GIVEN
 ) -> list[list[Path]]:
     """Up to `n` for each sentence."""
     with decoder.workspace() as space:

@@ -11,7 +11,7 @@ from tagger.data.document import Document, Path
 from tagger.data.tagset import Labels
 from tagger.decode.candidates import FREE, Pruning
 from tagger.decode.decoder import BROAD, NARROW, WIDE, Decoder
-from tagger.decode.lattice import build_lattice
+from tagger.decode.lattice import NONE_GIVEN, build_lattice
 from tagger.decode.posteriors import confidence, posteriors
 from tagger.errors import TaggerError, quoted
 from tagger.model.counts import Lexicon, spelled_lexicon
@@ -135,7 +135,7 @@ class Pipeline:
         tagset = self.model.tagset
         if self.model.units and document.is_raw:
             self._splitter.split(document)
-        given = self.given(document) if request.keep_tags else None
+        given = self.given(document) if request.keep_tags else NONE_GIVEN
         tags = self._tag(document, given, request)
         document.column = tagset.column
         document.columns = {name: Labels(values, tags) for name, values in tagset.values.items()}
@@ -156,10 +156,10 @@ class Pipeline:
                 raise document.error(token, _lacks(document.batch.words.string(token), name))
         return np.array([numbers[name] for name in names], np.int32)[tags]
 
-    def rank(self, batch: Batch, n: int, given: Array | None = None) -> list[list[Path]]:
+    def rank(self, batch: Batch, n: int, given: Array = NONE_GIVEN) -> list[list[Path]]:
         return best_paths(self.wide, self.model.tagset, batch, n, given)
 
-    def _tag(self, document: Document, given: Array | None, request: Request) -> Array:
+    def _tag(self, document: Document, given: Array, request: Request) -> Array:
         if request.decoder not in DECODERS:
             raise TaggerError(f"`decoder` must be one of {', '.join(DECODERS)}")
         if request.decoder == "viterbi":

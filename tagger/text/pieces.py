@@ -13,23 +13,14 @@ _LONGEST_MARKER, _MOST_DIGITS = 3, 2  # In tokens, as in "( a )".
 
 
 def pieces_of(batch: Batch, at_markers: bool) -> Array:
+    return _cut(batch, CHARACTERS, at_markers)
+
+
+@step
+def cut_pieces(batch: Batch, characters: Array, at_markers: bool) -> Array:
     """Their offsets. None is empty, and the word after a list marker may open one."""
     (codes, starts, ends), offsets = batch
-    pieces = np.empty(2 * len(offsets) + len(starts) // limits.PIECE_TOKENS, np.int64)
-    return pieces[: _cut(codes, starts, ends, offsets, CHARACTERS, at_markers, pieces)]
-
-
-@kernel(seconds=lambda codes, starts, ends, offsets, *_: 2e-5 * len(offsets), brief=True)
-def _cut(
-    codes: Array,
-    starts: Array,
-    ends: Array,
-    offsets: Array,
-    characters: Array,
-    at_markers: bool,
-    pieces: Array,
-) -> int:
-    count = 0
+    pieces, count = np.empty(2 * len(offsets) + len(starts) // limits.PIECE_TOKENS, np.int64), 0
     for sentence in range(len(offsets) - 1):
         first, last = offsets[sentence], offsets[sentence + 1]
         words = Spans(codes, starts[first:last], ends[first:last])
@@ -39,7 +30,10 @@ def _cut(
         for start in range(first + marker, last, limits.PIECE_TOKENS):
             pieces[count], count = start, count + 1
     pieces[count] = offsets[-1]
-    return count + 1
+    return pieces[: count + 1]
+
+
+_cut = kernel(seconds=lambda batch, *_: 2e-5 * len(batch.offsets), brief=True)(cut_pieces)
 
 
 @step
