@@ -13,7 +13,7 @@ from tagger.catalogue import open_model
 from tagger.data.batch import Batch, Spans, runs_of
 from tagger.data.document import Document, Path, TaggedSentence
 from tagger.data.results import ScoredToken, ScoredWord, Token, Word, records_of
-from tagger.data.tagset import JOINT, TAG, TAG_COLUMNS
+from tagger.data.tagset import JOINT, TAG, TAG_COLUMNS, Labels
 from tagger.errors import TaggerError
 from tagger.model import file
 from tagger.model.counts import Counts, Lexicon, merge_lexicons
@@ -202,7 +202,7 @@ class Tagger:
                 for name in ("lemma", *TAG_COLUMNS)
             )
             results += ragged.rows(
-                records_of(Word, words.strings(), *columns, *_places(done)), offsets
+                records_of(Word, Labels.of(words).strings(), *columns, *_places(done)), offsets
             )
         return results
 
@@ -288,9 +288,8 @@ class Tagger:
         request = Request(decoder, confidence=kind is ScoredToken)
         for done in self.pipeline.stream(self.pipeline.split(text), request, self.jobs):
             extras = _sureness(done) if request.confidence else ()
-            tokens = records_of(
-                kind, _as_written(done), self._tag_names(done), *_places(done), *extras
-            )
+            texts = Labels.of(_as_written(done)).strings()  # Equal ones are made once.
+            tokens = records_of(kind, texts, self._tag_names(done), *_places(done), *extras)
             results += ragged.rows(tokens, done.batch.offsets)
         return results
 
@@ -299,13 +298,13 @@ def _places(done: Document) -> tuple[list[int], list[int]]:
     return (done.written.starts + done.offset).tolist(), (done.written.ends + done.offset).tolist()
 
 
-def _as_written(done: Document) -> list[str]:
+def _as_written(done: Document) -> Spans:
     """Each token's text or, where one has several words, those."""
     if done.tokens is None:
-        return done.batch.words.strings()
+        return done.batch.words
     same = np.diff(done.tokens.starts) == 0
     shared = np.flatnonzero(np.append(same, False) | np.append(False, same))
-    return done.tokens.replaced(shared, done.batch.words.take(shared)).strings()
+    return done.tokens.replaced(shared, done.batch.words.take(shared))
 
 
 def _sureness(done: Document) -> tuple[list[float], list[bool]]:

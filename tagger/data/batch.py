@@ -1,6 +1,7 @@
 """Many sentences in the flat form that kernels take."""
 
 import sys
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, islice, repeat
 from operator import length_hint
@@ -9,13 +10,14 @@ from typing import Any, NamedTuple, Self, TypeVar
 import numpy as np
 
 from tagger import limits
-from tagger.data.characters import codes_of, text_of
+from tagger.data.characters import codes_of, composed, text_of
 from tagger.errors import TaggerError, quoted
 from tagger.runtime import hashing, ragged
-from tagger.runtime.compiled import Array, kernel
+from tagger.runtime.compiled import Array, is_compiling, kernel
 
 Sentence = TypeVar("Sentence", bound=Sequence[object])
 _FIRST_SENTENCES, _BATCH_TOKENS = 400, 60_000
+_FIRST_MARK = 0x300  # Text below this is composed as it is.
 
 
 class Spans(NamedTuple):
@@ -34,8 +36,8 @@ class Spans(NamedTuple):
         """The `count` strings in `rows`."""
         codes = codes_of("\0".join(map("\0".join, filter(len, rows))))
         starts, ends = np.empty(count, np.int64), np.empty(count, np.int64)
-        if count and not _split(codes, starts, ends):  # One of the strings holds the separator.
-            offsets = ragged.offsets_of([len(string) + 1 for string in chain(*rows)])
+        if count and not (is_compiling() and _split(codes, starts, ends)):  # Zeros may be inside.
+            offsets = ragged.offsets_of(np.fromiter(map(len, chain(*rows)), np.int64) + 1)
             starts, ends = offsets[:-1], offsets[1:] - 1
         return cls(codes, starts, ends)
 
@@ -68,9 +70,23 @@ class Spans(NamedTuple):
         return Spans(np.concatenate([self.codes, new.codes]), starts, ends)
 
     def keys(self) -> Array:
-        keys = np.empty(len(self.starts), np.uint64)
-        _hash(self, keys)
+        keys = np.full(len(self.starts), hashing.SEED)
+        if is_compiling() or len(keys) < self.longest():
+            _hash(self, keys)
+            return keys
+        longer = np.arange(len(keys))  # A letter at a time: a model's words need no numba.
+        for place in range(self.longest()):
+            longer = longer[self.starts[longer] + place < self.ends[longer]]
+            keys[longer] = hashing.extend(keys[longer], self.codes[self.starts[longer] + place])
         return keys
+
+    def composed(self) -> "Spans":
+        """In NFC."""
+        has_marks = self.codes.max(initial=0) >= _FIRST_MARK
+        if not has_marks or unicodedata.is_normalized("NFC", text_of(self.codes)):
+            return self
+        numbers, firsts = hashing.number(self.keys())
+        return Spans.of(list(map(composed, self.take(firsts).strings()))).take(numbers)
 
     def longest(self) -> int:
         return int(self.lengths().max(initial=0))
@@ -84,7 +100,7 @@ class Spans(NamedTuple):
         return position, f"token {token} is longer than {limits.TOKEN_CHARACTERS:,} characters"
 
 
-@kernel(seconds=lambda codes, *_: 2e-6 * len(codes), brief=True)
+@kernel(brief=True)
 def _split(codes: Array, starts: Array, ends: Array) -> bool:
     """Fill in the stretches that zeros end, and say whether there are just as many as fit."""
     count = 0

@@ -9,7 +9,7 @@ import unicodedata
 
 import numpy as np
 
-from tagger.runtime.compiled import Array, kernel, records, step, unsigned
+from tagger.runtime.compiled import Array, records, step
 
 # A SPACE separates tokens in every format, a SEPARATOR (such as U+2028) only in prose.
 UNMET, SPACE, SEPARATOR, LOWER, UPPER, UNCASED, DIGIT, MARK, PUNCTUATION, SYMBOL = range(10)
@@ -40,6 +40,7 @@ PLAIN = str.maketrans(
 )
 # Capitals do not tell which of the two Turkish pairs an I is from, so all four fold to i.
 DOTTED_I, DOTLESS_I = "İ", "ı"
+LAST_ASCII = 0x7F
 _NORMALISED_AT_ONCE = 256
 LONGEST_SPELLING = 4  # No canonical decomposition is longer.
 
@@ -55,6 +56,7 @@ CHARACTERS = np.zeros(
         spelling=(np.uint32, (LONGEST_SPELLING,)),  # Plain and decomposed.
     ),
 )
+_KINDS_MET = CHARACTERS["kind"]
 
 
 @step
@@ -98,21 +100,13 @@ def _describe(character: str) -> None:
     )
 
 
-@kernel(seconds=lambda codes, start, _: 3e-6 * (len(codes) - start), brief=True)
-def _next_unmet(codes: Array, start: int, characters: Array) -> int:
-    for position in range(start, len(codes)):
-        if characters[codes[unsigned(position)]].kind == UNMET:
-            return position
-    return len(codes)
-
-
 def codes_of(text: str) -> Array:
     """The code points of `text`, all described in CHARACTERS, and a zero after them."""
     codes = np.array([text], f"U{len(text) + 1}").view(np.uint32)
     if not text.isascii():
-        position = 0
-        while (position := _next_unmet(codes, position, CHARACTERS)) < len(codes):
-            _describe(chr(codes[position]))
+        others = codes[codes > LAST_ASCII]
+        for code in set(others[_KINDS_MET[others] == UNMET].tolist()):
+            _describe(chr(code))
     return codes
 
 
@@ -133,5 +127,5 @@ def count_lines(text: str) -> int:
     return breaks + text.count("\r") - text.count("\r\n") if "\r" in text else breaks
 
 
-for _character in [*map(chr, range(128)), "“", "”", DOTTED_I]:
+for _character in [*map(chr, range(LAST_ASCII + 1)), "“", "”", DOTTED_I]:
     _describe(_character)

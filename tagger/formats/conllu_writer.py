@@ -18,7 +18,6 @@ from tagger.runtime.compiled import Array
 
 _OUR_KEYS = ("Confidence=", "Guessed=")
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
-_FIRST_MARK = 0x300  # Text below this is composed as it is.
 
 
 def _confidence(document: Document) -> list[Column]:
@@ -62,7 +61,7 @@ def rewrite(document: Document) -> str:
 def write(document: Document) -> str:
     refuse_breaks(document)
     document = document.without_empty()
-    offsets, words = document.batch.offsets, _composed(document.batch.words)
+    offsets, words = document.batch.offsets, document.batch.words.composed()
     firsts = np.ones(len(offsets) - 1, np.int64)
     firsts[:1] += document.tokens_before
     numbers = ragged.ranges(firsts, np.diff(offsets))
@@ -75,16 +74,8 @@ def write(document: Document) -> str:
     row: list[Column] = [ranges, decimals(numbers), "\t", words]
     filled, gap = {*FILLED[document.column], *document.wanted}, "\t"
     for name in COLUMNS[2:-1]:
-        row += (
-            [
-                gap,
-                _composed(Spans.of(document.columns[name].names)).take(
-                    document.columns[name].numbers
-                ),
-            ]
-            if name in filled
-            else []
-        )
+        if name in filled:
+            row += [gap, labels(document, name, None).composed()]
         gap = "\t" if name in filled else gap + "_\t"
     if document.confidence is None:
         row.append(
@@ -121,14 +112,6 @@ def _comments(document: Document) -> Spans:
     if count and document.opens_input and not comments[0].startswith("# newdoc"):
         comments[0] = f"# newdoc id = {name}\n" * (is_raw or document.one_of_several) + comments[0]
     return Spans.of(comments)
-
-
-def _composed(spans: Spans) -> Spans:
-    """CoNLL-U must be in NFC."""
-    if spans.codes.max(initial=0) < _FIRST_MARK:
-        return spans
-    names, numbers = Labels.of(spans)
-    return Spans.of(list(map(composed, names))).take(numbers)
 
 
 def _escaped(text: str) -> str:

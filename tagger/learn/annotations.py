@@ -1,4 +1,4 @@
-"""Counting what a treebank has besides the main tag: other tags, lemmas and multiword tokens."""
+"""Counting what a treebank has besides the main tag: other tags, lemmas, tokens and its text."""
 
 from collections import Counter
 from dataclasses import replace
@@ -9,6 +9,7 @@ from tagger.data.batch import Batch
 from tagger.data.document import Document
 from tagger.data.tagset import JOINT, TAG, TAG_COLUMNS, UNLABELLED, Labels, is_tag
 from tagger.model.counts import LEMMAS, MULTIWORDS, Counts, count_tagged
+from tagger.model.gaps import count_gaps
 from tagger.model.multiwords import PLUS
 from tagger.text.spelling import word_types
 
@@ -16,6 +17,7 @@ from tagger.text.spelling import word_types
 def count_annotations(document: Document, column: str) -> Counts:
     """Of the sentences whose main tags are complete. The counts of those are not among them."""
     main = document.given_tags(column)
+    gaps = {} if document.texts is None else count_gaps(document.texts, document.paragraphs)
     if "" in main.names:
         lacking = np.append(0, np.cumsum(main.among([""]) == 0))[document.batch.offsets]
         document = document.select(np.diff(lacking) == 0)
@@ -23,7 +25,7 @@ def count_annotations(document: Document, column: str) -> Counts:
     if not len(main.numbers) or not ({*document.given} - {TAG}):
         return Counts()
     words, joined = Labels(*word_types(document.batch)), _joined(document, main, column)
-    counts = Counts(joined=_bare(count_tagged(document.batch, joined)))
+    counts = Counts(joined=_bare(count_tagged(document.batch, joined)), notes=gaps)
     if "lemma" in document.given:
         lemmas = Labels.of(document.given["lemma"])
         given = lemmas.among(["", UNLABELLED]) < 0

@@ -9,13 +9,14 @@ import numpy as np
 from tagger import limits
 from tagger.data.tagset import JOINT, is_tag
 from tagger.errors import TaggerError
-from tagger.model.counts import FORGOTTEN, LEMMAS, MULTIWORDS, Counts
+from tagger.model.counts import FORGOTTEN, GAPS, HEADS, LEMMAS, MULTIWORDS, TAILS, Counts
 from tagger.model.layer import Layer
 from tagger.model.model import Model
 from tagger.model.neighbours import MOST_ROWS
 from tagger.model.units import PLACES
 from tagger.model.vocabulary import WordRows
 from tagger.runtime.compiled import Array
+from tagger.text.edges import PATTERNS
 
 _Checks = Iterator[tuple[str, Any]]
 
@@ -40,8 +41,9 @@ def _model(model: Model) -> _Checks:
     yield "tags", model.main.tags == counts.tags and model.columns
     yield "tags", not model.joined or {*model.refined.tolist()} >= {*range(len(counts.tags))}
     yield "tags", not model.units or all(tag[0] in PLACES for tag in model.units.tags)
-    for kind, columns in ((LEMMAS, 5), (MULTIWORDS, 4)):
+    for kind, columns in ((LEMMAS, 5), (MULTIWORDS, 4), (GAPS, 4), (HEADS, 2), (TAILS, 2)):
         yield kind, all(key.count(JOINT) + 1 >= columns for key in counts.notes.get(kind, ()))
+    yield "edges", all(0 <= int(name, 16) < PATTERNS for name in model.conventions.edges.patterns)
     for allowed in model.counts.lexicon.values():
         yield "lexicon", allowed and all(tag in model.tagset.numbers for tag in allowed)
 

@@ -25,6 +25,8 @@ FORGOTTEN = -1  # In place of a word or the tag two back, in counts that have be
 # The kinds of notes: words with their tags and lemmas; tokens with their tags and words; and the
 # words before a full stop that does not end its sentence.
 LEMMAS, MULTIWORDS, STOPS = "lemmas", "multiwords", "stops"
+# From a treebank's text: the chunks around spaces inside sentences, and at their starts and ends.
+GAPS, HEADS, TAILS = "gaps", "heads", "tails"
 _CHUNK_TOKENS = 1_000_000
 
 

@@ -88,7 +88,7 @@ def read(stream: BinaryIO, name: PathLike) -> Model:
         raise TaggerError(f"{name}: damaged model file ({error})") from error
     except _DAMAGE as error:
         raise TaggerError(f"{name}: not a tagger model, or a damaged one") from error
-    return migration.completed(model) if version < VERSION else model
+    return migration.completed(model) if version < VERSION else migration.with_patterns(model)
 
 
 def _check_size(path: PathLike, size: int) -> None:

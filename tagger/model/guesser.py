@@ -32,10 +32,8 @@ class Guesser(NamedTuple):
 
 
 class Examples(NamedTuple):
-    """Words in a case class, each with the distribution of its tags."""
+    """The distribution of the tags of each."""
 
-    words: Array
-    cases: Array
     offsets: Array
     tags: Array
     shares: Array
@@ -109,7 +107,7 @@ def fit(
     squares, errors = np.full_like(rows.weights, FIRST_SQUARES), np.empty_like(bias)
     generator = np.random.default_rng(seed)
     for _ in range(PASSES):
-        order = generator.permutation(len(examples.words))
+        order = generator.permutation(len(offsets) - 1)
         _descend(Guesser(bias, rows), examples, numbers, offsets, order, squares, errors)
 
     owners = ragged.owners(rows.offsets)

@@ -1,117 +1,157 @@
-"""Lemmas: the commonest of a known word under its tag, or else the edit its ending suggests."""
+"""Lemmas: the commonest of a known word under its tag, or else the edit its endings vote for."""
 
-from collections import defaultdict
-from collections.abc import Container, Mapping
-from difflib import SequenceMatcher
-from functools import cache, cached_property
 from typing import NamedTuple
 
-from tagger.data.tagset import JOINT
+import numpy as np
 
-_LONGEST_ENDING, _LONGEST_WORD = 7, 60
-_EDITS_TRIED = 8
-# Each ending of a word votes for its edits, by their shares among the known words that have it.
+from tagger.data.batch import Spans
+from tagger.data.characters import CHARACTERS, UPPER
+from tagger.model.edits import EDITS_PER_ENDING, LONGEST_ENDING, NO_EDIT, Edits
+from tagger.model.vocabulary import row
+from tagger.runtime.compiled import Array, Handle, int64, kernel, records, step
+from tagger.runtime.hashing import MISSING, Key, extend, find, key_of, mix
+
 # Chosen on the English, French, German and Hungarian dev sets.
-_PER_LETTER = 3.0  # A longer ending's vote is worth this much more.
-_DOUBT = 2.0  # Added to the count of its words.
-_COARSE_WEIGHT = 0.05  # Of the votes under UPOS alone.
+_TAG_WEIGHTS = 1.0, 0.05  # Of the votes under the joined tag, and under its UPOS alone.
 _KNOWN_LEMMA, _KNOWN_WORD = 100.0, 3.0  # What they are multiplied by if the result is known.
+_BALLOT = records(lemma=np.uint64, edit=np.int64, votes=np.float64)
 
 
-class Edit(NamedTuple):
-    """From a word to its lemma."""
-
-    lowers: bool
-    old_start: str
-    new_start: str
-    old_end: str
-    new_end: str
-
-    @staticmethod
-    def between(word: str, lemma: str) -> "Edit":
-        lowers = lemma == lemma.lower() and word != lemma
-        word = word.lower() if lowers else word
-        ours = theirs = 0
-        size = next(
-            (n for n, pair in enumerate(zip(word, lemma, strict=False)) if len({*pair}) > 1),
-            min(len(word), len(lemma)),
-        )
-        if size < 2 and len(word) <= _LONGEST_WORD >= len(lemma):  # It may have a prefix.
-            match = SequenceMatcher(None, word, lemma).find_longest_match()
-            ours, theirs, size = match if match.size > 2 else (0, 0, size)
-        return Edit(
-            lowers, word[:ours], lemma[:theirs], word[ours + size :], lemma[theirs + size :]
-        )
-
-    def applied(self, word: str) -> str | None:
-        word = word.lower() if self.lowers else word
-        start, end = len(self.old_start), len(word) - len(self.old_end)
-        if start < end and word.startswith(self.old_start) and word.endswith(self.old_end):
-            return self.new_start + word[start:end] + self.new_end
-        return None
+class _Word(NamedTuple):
+    letters: Array
+    lowered: Array
 
 
-class Lemmatiser:
-    """`seen` counts each word, tag and lemma, joined by tabs. `words` are all known words."""
-
-    def __init__(self, seen: Mapping[str, float], words: Container[str]) -> None:
-        self._words, self._entries = words, list[tuple[str, str, str]]()
-        lemmas: defaultdict[tuple[str, str], dict[str, float]] = defaultdict(dict)
-        for key, count in seen.items():
-            word, *columns, lemma = key.split(JOINT)
-            self._entries.append((word, tag := JOINT.join(columns), lemma))
-            for own in (tag, _coarse(tag)):
-                lemmas[word, own][lemma] = lemmas[word, own].get(lemma, 0) + count
-        self._known = {key: max(found, key=found.__getitem__) for key, found in lemmas.items()}
-        self._lemmas_of_class = {(lemma, _coarse(tag)) for _, tag, lemma in self._entries}
-        self._votes = cache(self._count_votes)
-
-    @cached_property
-    def _edits(self) -> dict[tuple[str, bool, str], dict[Edit, int]]:
-        """How many words have each, by tag, whether they have a capital, and ending."""
-        edits: defaultdict[tuple[str, bool, str], dict[Edit, int]] = defaultdict(dict)
-        for word, tag, lemma in self._entries:
-            edit, lower = Edit.between(word, lemma), word.lower()
-            for own in (tag, _coarse(tag)):
-                for length in range(min(len(word) - 1, _LONGEST_ENDING) + 1):
-                    found = edits[own, word != lower, lower[len(lower) - length :]]
-                    found[edit] = found.get(edit, 0) + 1
-        return edits
-
-    def lemma(self, word: str, tag: str) -> str:
-        for own in (tag, _coarse(tag)):
-            if found := self._known.get((word, own)):
-                return found
-            if own == tag and (guess := self._known.get((word.lower(), own))):
-                return guess
-        return self._known.get((word.lower(), _coarse(tag))) or self._guess(word, tag)
-
-    def _guess(self, word: str, tag: str) -> str:
-        """The result of the edits that its endings vote for."""
-        lower, votes = word.lower(), defaultdict[str, float](float)
-        ending = lower[-_LONGEST_ENDING:]
-        while ending and (_coarse(tag), word != lower, ending) not in self._edits:
-            ending = ending[1:]
-        for edit, vote in self._votes(tag, word != lower, ending).items():
-            if lemma := edit.applied(word):
-                votes[lemma] += vote
-        for lemma in votes:
-            if lemma.lower() != lower and (lemma, _coarse(tag)) in self._lemmas_of_class:
-                votes[lemma] *= _KNOWN_LEMMA
-            elif lemma.lower() != lower and lemma in self._words:
-                votes[lemma] *= _KNOWN_WORD
-        return max(votes, key=votes.__getitem__, default=word)
-
-    def _count_votes(self, tag: str, has_capital: bool, ending: str) -> dict[Edit, float]:
-        """Those of this ending and all shorter ones."""
-        votes = dict(self._votes(tag, has_capital, ending[1:])) if ending else {}
-        for weight, own in ((1.0, tag), (_COARSE_WEIGHT, _coarse(tag))):
-            edits = self._edits.get((own, has_capital, ending), {})
-            worth = weight * _PER_LETTER ** len(ending) / (sum(edits.values()) + _DOUBT)
-            for edit in sorted(edits, key=edits.__getitem__, reverse=True)[:_EDITS_TRIED]:
-                votes[edit] = votes.get(edit, 0) + worth * edits[edit]
-        return votes
+def lemmatise(edits: Handle[Edits], words: Spans, tags: Array) -> Spans:
+    """`tags` has a row for each word: the keys of its joined tag and of its UPOS."""
+    room = words.lengths().sum() + 2 * edits.value.parts.longest() * len(tags)
+    lemmas = Spans(np.empty(room, np.uint32), *np.empty((2, len(tags)), np.int64))
+    ballots = np.empty(len(_TAG_WEIGHTS) * (LONGEST_ENDING + 1) * EDITS_PER_ENDING + 1, _BALLOT)
+    spare = _Word(*np.empty((2, words.longest()), np.uint32))
+    size = _lemmatise(edits, words, tags, CHARACTERS, spare, ballots, lemmas)
+    return lemmas._replace(codes=lemmas.codes[:size])
 
 
-def _coarse(tag: str) -> str:
-    return tag.partition(JOINT)[0]
+@kernel(seconds=lambda edits, words, tags, *_: 1e-3 * len(tags))
+def _lemmatise(
+    edits: Edits,
+    words: Spans,
+    tags: Array,
+    characters: Array,
+    spare: _Word,
+    ballots: Array,
+    lemmas: Spans,
+) -> int:
+    size = 0
+    for number in range(len(tags)):
+        word = _plain(words.codes[words.starts[number] : words.ends[number]], characters, spare)
+        lemmas.starts[number], lemma = size, lemmas.codes[size:]
+        edit, word = _known(edits, word, tags[number])
+        if edit == MISSING:
+            edit = _guess(edits, word, tags[number], ballots, lemma)
+        lemmas.ends[number] = size = size + _apply(edits, edit, word, lemma)
+    return size
+
+
+@step
+def _plain(codes: Array, characters: Array, spare: _Word) -> _Word:
+    """With the apostrophes, hyphens and spaces of a vocabulary."""
+    for place, code in enumerate(codes):
+        character = characters[code]
+        spare.letters[place] = letter = character.spelling[0] if character.length == 1 else code
+        spare.lowered[place] = character.lower if character.kind == UPPER else letter
+    return _Word(spare.letters[: len(codes)], spare.lowered[: len(codes)])
+
+
+@step
+def _known(edits: Edits, word: _Word, tags: Array) -> tuple[int, _Word]:
+    """Its edit or MISSING, and the word in the case in which it is known."""
+    for tag in tags:
+        for letters in word:
+            edit = find(edits.of_word, mix(tag, _key(letters)))
+            if edit != MISSING:
+                return edit, _Word(letters, word.lowered)
+    return MISSING, word
+
+
+@step
+def _guess(edits: Edits, word: _Word, tags: Array, ballots: Array, lemma: Array) -> int:
+    """An edit that gives the lemma with the most votes."""
+    count, exact, lowered = 0, _key(word.letters), _key(word.lowered)
+    for kind, tag in enumerate(tags):
+        ending = mix(tag, exact != lowered)
+        for length in range(min(len(word.letters), LONGEST_ENDING) + 1):
+            ending = extend(ending, word.lowered[-length]) if length else ending
+            start, end = row(edits.of_ending, ending)
+            for place in range(start, end):
+                edit, vote = edits.of_ending.labels[place], edits.of_ending.weights[place]
+                if _applies(edits, edit, word):
+                    result = _key(lemma[: _apply(edits, edit, word, lemma)])
+                    count = _cast(ballots, count, result, edit, _TAG_WEIGHTS[kind] * vote)
+    best, most = NO_EDIT, 0.0
+    for ballot in ballots[:count]:
+        if ballot.lemma != exact and ballot.lemma != lowered:
+            if find(edits.lemmas, mix(tags[-1], ballot.lemma)) != MISSING:
+                ballot.votes *= _KNOWN_LEMMA
+            elif find(edits.words, ballot.lemma) != MISSING:
+                ballot.votes *= _KNOWN_WORD
+        if ballot.votes > most:
+            best, most = int64(ballot.edit), ballot.votes
+    return best
+
+
+@step
+def _cast(ballots: Array, count: int, lemma: Key, edit: int, vote: float) -> int:
+    """Returns how many lemmas now have votes."""
+    ballots[count].lemma, ballots[count].edit, ballots[count].votes = lemma, edit, 0.0
+    place = 0
+    while ballots[place].lemma != lemma:
+        place += 1
+    ballots[place].votes += vote
+    return max(count, place + 1)
+
+
+@step
+def _applies(edits: Edits, edit: int, word: _Word) -> bool:
+    letters, (start, _, end, _) = word[int64(edits.lowers[edit])], _parts(edits, edit)
+    stem_end = len(letters) - len(end)
+    return len(start) < stem_end and _begins(letters[stem_end:], end) and _begins(letters, start)
+
+
+@step
+def _apply(edits: Edits, edit: int, word: _Word, lemma: Array) -> int:
+    """Returns the lemma's length."""
+    old_start, new_start, old_end, new_end = _parts(edits, edit)
+    stem = word[int64(edits.lowers[edit])][len(old_start) : len(word.letters) - len(old_end)]
+    return _copy(new_end, lemma, _copy(stem, lemma, _copy(new_start, lemma, 0)))
+
+
+@step
+def _parts(edits: Edits, edit: int) -> tuple[Array, Array, Array, Array]:
+    (codes, starts, ends), n = edits.parts, 4 * edit
+    return (
+        codes[starts[n] : ends[n]],
+        codes[starts[n + 1] : ends[n + 1]],
+        codes[starts[n + 2] : ends[n + 2]],
+        codes[starts[n + 3] : ends[n + 3]],
+    )
+
+
+@step
+def _begins(letters: Array, part: Array) -> bool:
+    place = 0
+    while place < len(part) and letters[place] == part[place]:
+        place += 1
+    return place == len(part)
+
+
+@step
+def _copy(letters: Array, lemma: Array, size: int) -> int:
+    for place, letter in enumerate(letters):
+        lemma[size + place] = letter
+    return size + len(letters)
+
+
+@step
+def _key(letters: Array) -> Key:
+    return key_of(letters, 0, len(letters))

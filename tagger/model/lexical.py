@@ -1,5 +1,7 @@
 """Estimating what a word says about its tag: the vocabulary, and the guesser's examples."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tagger.data.characters import CHARACTERS, UPPER
@@ -27,6 +29,12 @@ WORD_WEIGHT, PRIOR_WEIGHT = 1.2, 1.1
 _NO_SMOOTHING = 1e-20
 
 
+class _RareWords(NamedTuple):
+    words: Array
+    cases: Array
+    examples: Examples
+
+
 def contextual(counts: Counts, spelled: Spelled, keys: WordKeys, seed: int) -> Emissions:
     word, tag, weight = counts.word_tags()
     both = np.concatenate([keys.exact[word], keys.folded[word]])
@@ -37,9 +45,9 @@ def contextual(counts: Counts, spelled: Spelled, keys: WordKeys, seed: int) -> E
     priors = (totals[:-1] + 0.01) / totals.sum()
     bias = np.zeros(len(priors), np.float32)  # The case feature learns a better one.
 
-    def fit(examples: Examples) -> tuple[Array, Array, Array]:
-        features = extract(spelled, examples.words, examples.cases, vocabulary, classes)
-        return guesser.fit(examples, *features, bias, seed, least_uses=1 + counts.is_pruned)
+    def fit(rare: _RareWords) -> tuple[Array, Array, Array]:
+        features = extract(spelled, rare.words, rare.cases, vocabulary, classes)
+        return guesser.fit(rare.examples, *features, bias, seed, least_uses=1 + counts.is_pruned)
 
     fitted = zip(*ordered_map(fit, [cased, caseless]), strict=True)
     features, tags, weights = map(np.concatenate, fitted)
@@ -68,7 +76,7 @@ def classroom(counts: Counts, keys: WordKeys, gamma: float) -> Emissions:
     )
 
 
-def _cased_examples(counts: Counts, spelled: Spelled) -> Examples:
+def _cased_examples(counts: Counts, spelled: Spelled) -> _RareWords:
     events = counts.events
     rare = np.append(counts.word_totals() <= RARE_WORD, False)[events.word]
     word = events.word[rare]
@@ -79,16 +87,16 @@ def _cased_examples(counts: Counts, spelled: Spelled) -> Examples:
     return _examples(word, case, events.tag[rare], counts.weights[rare])
 
 
-def _caseless_examples(keys: WordKeys, word: Array, tag: Array, weight: Array) -> Examples:
+def _caseless_examples(keys: WordKeys, word: Array, tag: Array, weight: Array) -> _RareWords:
     folded, firsts = hashing.number(keys.folded)
     rare = (np.bincount(folded[word], weight) <= RARE_WORD)[folded[word]]
     spelling = firsts[folded[word[rare]]]
     return _examples(spelling, np.full(len(spelling), CASELESS), tag[rare], weight[rare])
 
 
-def _examples(word: Array, case: Array, tag: Array, weight: Array) -> Examples:
+def _examples(word: Array, case: Array, tag: Array, weight: Array) -> _RareWords:
     example, firsts = hashing.number(word.astype(np.int64) << 2 | case)
     example, tag, weight = tally(example, tag, weight)
     shares = weight / np.bincount(example, weight)[example]
     offsets = ragged.offsets_of(np.bincount(example))
-    return Examples(word[firsts], case[firsts], offsets, tag, shares.astype(np.float32))
+    return _RareWords(word[firsts], case[firsts], Examples(offsets, tag, shares.astype(np.float32)))

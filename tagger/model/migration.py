@@ -1,8 +1,10 @@
-"""Opening the model files of formats 1 and 2, with their own scores."""
+"""Opening the model files of earlier releases, with their own scores."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from tagger.data.characters import DOTLESS_I, DOTTED_I
 from tagger.model import schema
@@ -69,3 +71,18 @@ def completed(model: Model) -> Model:
         return replace(model, main=estimate_layer(counts, model.settings))
     emissions = model.main.emissions._replace(classes=listed(counts.classes))
     return replace(model, main=replace(model.main, emissions=emissions))
+
+
+def with_patterns(model: Model) -> Model:
+    """Some files of format 3 have the odds of tokens alone, which count only where no stop is."""
+    edges = model.conventions.edges
+    if edges.patterns or not edges.ends:
+        return model
+    from tagger.text.sentences import SMILE, STARTER, TRAILING, WORD, by_rule
+
+    ending, opening = np.indices((SMILE + 1, STARTER + 1)).reshape(2, -1)
+    weights = np.where((ending <= WORD) | (ending == TRAILING), -1.05, -100.0)
+    weights[by_rule(ending, opening) & (ending > WORD)] = 100.0
+    names = map("00{:x}{:x}".format, ending, opening)
+    edges = replace(edges, patterns=dict(zip(names, weights.tolist(), strict=True)))
+    return replace(model, conventions=replace(model.conventions, edges=edges))

@@ -9,7 +9,7 @@ import numpy as np
 from tagger import limits
 from tagger.data.tagset import FILLED, JOINT, TAG, TAG_COLUMNS, UNLABELLED, Tagset
 from tagger.errors import TaggerError
-from tagger.model.counts import LEMMAS, MULTIWORDS, STOPS, Counts
+from tagger.model.counts import GAPS, LEMMAS, MULTIWORDS, STOPS, Counts
 from tagger.model.layer import Layer, estimate_layer
 from tagger.model.pruning import pruned
 from tagger.model.settings import Settings
@@ -108,7 +108,12 @@ def estimate(counts: Counts, settings: Settings, word_contexts: bool = True) -> 
 
 def conventions_of(counts: Counts) -> Conventions:
     tokens = counts.tokens or counts
-    return learn_conventions(tokens.words, *tokens.word_pairs(), counts.notes.get(STOPS, {}))
+    found = learn_conventions(tokens.words, *tokens.word_pairs(), counts.notes.get(STOPS, {}))
+    if GAPS not in counts.notes:
+        return found
+    from tagger.model.gaps import estimate_edges  # The rules' patterns are slow to compile.
+
+    return replace(found, edges=estimate_edges(counts.notes, found))
 
 
 def _refined(joined: list[str], tagset: Tagset) -> list[str]:

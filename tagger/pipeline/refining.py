@@ -2,19 +2,18 @@
 
 from functools import cached_property
 
-from tagger.data.batch import Batch
-from tagger.data.characters import composed
+import numpy as np
+
+from tagger.data.batch import Spans
 from tagger.data.document import Document
 from tagger.data.tagset import JOINT, TAG, TAG_COLUMNS, UNLABELLED, Labels
 from tagger.decode.decoder import Decoder
 from tagger.model.counts import LEMMAS
-from tagger.model.lemmas import Lemmatiser
+from tagger.model.edits import Edits, estimate_edits
+from tagger.model.lemmas import lemmatise
 from tagger.model.model import Model
 from tagger.runtime import hashing
-from tagger.runtime.compiled import Array
-
-_LEMMAS_REMEMBERED = 100_000
-_PLAIN = str.maketrans("’", "'")
+from tagger.runtime.compiled import Array, Handle
 
 
 class Refiner:
@@ -22,17 +21,14 @@ class Refiner:
         self._model = model
         self._decoder = model.joined and Decoder(model.joined, coarse=model.refined)
         values, blank = model.finest.values, [UNLABELLED] * len(model.finest.tags)
-        self._joined = list(
-            map(JOINT.join, zip(*(values.get(n, blank) for n in TAG_COLUMNS), strict=True))
-        )
-        self._remembered: dict[int, str] = {}  # Lemmas, by the key of a word and its tag.
+        columns = [values.get(name, blank) for name in TAG_COLUMNS]
+        joined = list(map(JOINT.join, zip(*columns, strict=True)))
+        self._tag_keys = np.stack([Spans.of(own).keys() for own in (joined, columns[0])], 1)
 
     @cached_property
-    def _lemmatiser(self) -> Lemmatiser:
-        return Lemmatiser(self._model.counts.notes[LEMMAS], set(self._model.counts.words))
-
-    def _new_lemma(self, word: str, tag: int) -> str:
-        return self._lemmatiser.lemma(composed(word.translate(_PLAIN)), self._joined[tag])
+    def _edits(self) -> Handle[Edits]:
+        counts = self._model.counts
+        return Handle(estimate_edits(counts.notes[LEMMAS], counts.words))
 
     def refine(self, document: Document) -> None:
         tags = document.columns[TAG].numbers
@@ -41,15 +37,9 @@ class Refiner:
         for name in {*document.wanted} - {*document.columns, "lemma"}:
             document.columns[name] = Labels(self._model.finest.values[name], tags)
         if "lemma" in document.wanted:
-            document.columns["lemma"] = self._lemmas(document.batch, tags)
+            document.columns["lemma"] = self._lemmas(document.batch.words, tags)
 
-    def _lemmas(self, batch: Batch, tags: Array) -> Labels:
-        keys = hashing.mixed(batch.words.keys(), tags)
-        numbers, firsts = hashing.number(keys)
-        if len(self._remembered) > _LEMMAS_REMEMBERED:
-            self._remembered = {}  # Another thread may still be using the old one.
-        lemmas, distinct = self._remembered, keys[firsts].tolist()
-        new = firsts[[key not in lemmas for key in distinct]]
-        found = map(self._new_lemma, batch.words.take(new).strings(), tags[new].tolist())
-        lemmas.update(zip(keys[new].tolist(), list(found), strict=True))
-        return Labels(list(map(lemmas.__getitem__, distinct)), numbers)
+    def _lemmas(self, words: Spans, tags: Array) -> Labels:
+        numbers, firsts = hashing.number(hashing.mixed(words.keys(), tags))
+        lemmas = lemmatise(self._edits, words.take(firsts).composed(), self._tag_keys[tags[firsts]])
+        return Labels(lemmas.strings(), numbers)

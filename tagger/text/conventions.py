@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tagger.runtime.compiled import Array
-from tagger.text.edges import Edges, learn_edges
+from tagger.text.edges import Edges
 
 # Abbreviations that a small corpus may not show. A corpus that has one as a plain word overrules.
 _USUAL_TITLES = (
@@ -171,7 +171,6 @@ def learn_conventions(
         inner_stops=frozenset(
             word for word, n in stops.items() if word.isalpha() and n > stopped[word] * _INNER_SHARE
         ),
-        edges=learn_edges(words, first, second, weights * scale, common),
     )
 
 

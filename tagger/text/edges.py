@@ -1,23 +1,44 @@
-"""The odds that a sentence ends where no stop says so, as after a heading or a signature.
+"""The odds that a sentence ends at a space, as a treebank's text has shown them.
 
-They are the odds that the one token ends a sentence, times those that the next starts one, over
-those of a boundary anywhere. A token's own counts are smoothed towards those of its shape.
+They add up the weights of the token on each side, and of patterns in how the chunks around look.
+So they find the end of a heading or a list item, where no stop says so. model/gaps.py learns them.
 """
 
-import math
-from collections import Counter
+import unicodedata
 from collections.abc import Container
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from tagger.runtime.compiled import Array
 
+# How a chunk looks from one end. It is not there, or a word in lower case, with a capital, in
+# capitals or without case, or a number, or else it has a mark like one of these.
+LOOKS = '^aAU_0.,;:()?-"#'
+ABSENT, _SMALL, CAPITAL, _CAPITALS, _UNCASED, _NUMBER, _, _COMMA = range(8)
+_MARKS = {"Pd": "-", "Ps": "(", "Pe": ")", "Pi": '"', "Pf": '"'}
+_MARKS |= {mark: mark for mark in '.,;:?"'} | {"!": "?", "'": '"', "*": "-", "•": "-"}
+PATTERNS = 16**4
 NEVER = -20.0
-_FEWEST_SENTENCES = 200  # A toy corpus would have a sentence end at each of its last words.
-_RARE = 3  # Tokens seen no more often than this show what their shape does.
-_SHAPE_WEIGHT = 0.5  # In sightings.
-_LEAST_DIFFERENCE = 0.3  # A token whose log odds are nearer to its shape's is not listed.
+
+
+def look(chunk: str, end: int) -> int:
+    """`end` is 0 or -1."""
+    category = unicodedata.category(chunk[end])
+    if category[0] not in "LMN":
+        return LOOKS.index(_MARKS.get(chunk[end]) or _MARKS.get(category, "#"))
+    first = chunk[0] if chunk[0].isalnum() else next(filter(str.isalnum, chunk), "")
+    if first.isupper():
+        return _CAPITALS if chunk.isupper() and len(chunk) > 1 else CAPITAL
+    return _SMALL if first.islower() else _NUMBER if first.isdigit() else _UNCASED
+
+
+def is_doubtful(tails: Array, heads: Array) -> Array:
+    """Whether a sentence could end between these looks. Between plain words, none does."""
+    runs_on = (tails <= _NUMBER) | (tails == _COMMA)
+    return np.asarray(~(runs_on & ((heads == _SMALL) | (heads == _UNCASED))))
 
 
 def shape(token: str, common: Container[str]) -> str:
@@ -28,12 +49,26 @@ def shape(token: str, common: Container[str]) -> str:
     return " small" if token[:1].isalpha() else " digit" if token[:1].isdigit() else " mark"
 
 
+def patterns(before: Array, left: Array, right: Array, after: Array, by_rule: Array) -> list[Array]:
+    """Those of some gaps, from the chunks on each side and the looks of the two beyond.
+
+    Each is a number of four hexadecimal digits: its kind, and the three things that it holds.
+    """
+    ending, tail, head, opening = left["ending"], left["tail"], right["head"], right["opening"]
+    kinds: tuple[tuple[Any, Any, Any], ...] = (
+        *((0, ending, opening), (0, 0, by_rule), (0, 0, ending), (0, 0, opening), (0, tail, head)),
+        *((0, before, tail), (before, tail, head), (0, head, after), (tail, head, after)),
+    )
+    return [(np.uint16(kind << 4) + a << 4 | b) << 4 | c for kind, (a, b, c) in enumerate(kinds)]
+
+
 @dataclass(frozen=True)
 class Edges:
-    """Log odds, by token and by shape."""
+    """Log odds. A token that is not listed has those of its shape."""
 
     ends: dict[str, float] = field(default_factory=dict)
     starts: dict[str, float] = field(default_factory=dict)
+    patterns: dict[str, float] = field(default_factory=dict)
 
     def end(self, token: str, common: Container[str]) -> float:
         return self.ends.get(token if token in self.ends else shape(token, common), NEVER)
@@ -41,32 +76,25 @@ class Edges:
     def start(self, token: str, common: Container[str]) -> float:
         return self.starts.get(token if token in self.starts else shape(token, common), NEVER)
 
+    @cached_property
+    def _weights(self) -> Array:
+        weights = np.zeros(PATTERNS, np.float32)
+        weights[[int(name, 16) for name in self.patterns]] = list(self.patterns.values())
+        return weights
 
-def learn_edges(
-    words: list[str], first: Array, second: Array, weights: Array, common: Container[str]
-) -> Edges:
-    """From the pairs of neighbouring words, where `len(words)` is the sentence boundary."""
-    edge, shapes = len(words), [shape(word, common) for word in words]
-    sentences = weights[second == edge].sum()
-    if sentences < _FEWEST_SENTENCES:
-        return Edges()
-    anywhere = math.log(sentences / weights[second != edge].sum())
+    def weigh(self, chunks: Array, unclear: Array, paragraphs: Array, opens: Array) -> None:
+        """Decide anew the gaps that are `unclear`. `opens` has the rules' answer for each chunk."""
+        doubtful = is_doubtful(chunks["tail"][:-1], chunks["head"][1:])
+        gaps = np.flatnonzero(doubtful & unclear & ~paragraphs[1:-1])
+        left, right = chunks.take(gaps), chunks.take(gaps + 1)
+        after = np.where(paragraphs[gaps + 2], CAPITAL, chunks["head"].take(gaps + 2, mode="clip"))
 
-    def log_odds(own: Array, other: Array, offset: float) -> dict[str, float]:
-        totals = np.bincount(own, weights, edge + 1)
-        at_edge = np.bincount(own, weights * (other == edge), edge + 1)
-        hits, uses = Counter[str](), Counter[str]()
-        for number in np.flatnonzero(totals[:edge] <= _RARE).tolist():
-            hits[shapes[number]] += at_edge[number]
-            uses[shapes[number]] += totals[number]
-        shares = {name: (hits[name] + 0.01) / (uses[name] + 1) for name in sorted(set(shapes))}
-        prior = np.array([shares[name] for name in shapes])
-        smoothed = (at_edge[:edge] + _SHAPE_WEIGHT * prior) / (totals[:edge] + _SHAPE_WEIGHT)
-        odds = np.log(smoothed / (1 - smoothed))
-        differs = np.abs(odds - np.log(prior / (1 - prior))) > _LEAST_DIFFERENCE
-        listed = np.flatnonzero(differs & ((at_edge[:edge] >= 1) | (totals[:edge] > _RARE)))
-        found = {name: math.log(share / (1 - share)) for name, share in shares.items()}
-        found |= {words[number]: odds[number] for number in listed.tolist()}
-        return {name: round(float(value - offset), 1) for name, value in found.items()}
+        def ends(before: Array) -> Array:
+            found = patterns(before, left, right, after, opens[gaps + 1])
+            return np.asarray(sum(map(self._weights.take, found), left["end"] + right["start"]) > 0)
 
-    return Edges(log_odds(first, second, 0), log_odds(second, first, anywhere))
+        # No pattern reaches back into an earlier sentence.
+        inside, at_start = ends(chunks["tail"][gaps - 1]), ends(np.full_like(after, ABSENT))
+        opens[gaps + 1] = inside
+        for place in np.flatnonzero(inside != at_start).tolist():
+            opens[gaps[place] + 1] ^= opens[gaps[place]]

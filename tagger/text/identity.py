@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.data.batch import Batch, Spans
-from tagger.data.characters import CHARACTERS, LOWER, UPPER
+from tagger.data.characters import CHARACTERS, LAST_ASCII, LOWER, UPPER, codes_of
 from tagger.runtime.compiled import Array, kernel, step, unsigned
 from tagger.runtime.hashing import Key, key_of
 
@@ -20,7 +20,6 @@ _OPEN_SINGLE, _APOSTROPHE = np.uint64(ord("`")), np.uint64(ord("'"))
 _COMMA, _STOP = ord(","), ord(".")
 # Fewer words, or more in lower case, are as likely to be names. Chosen on the dev splits.
 _TITLE_WORDS, _CAPITALS_PER_SMALL, _SHORT_WORD = 4, 2, 4
-_LAST_ASCII = 0x7F
 _PAUSES = tuple(map(ord, ",.!?"))
 _SPELLINGS = {
     "“": ["“", "„", "``", "‘‘"],
@@ -32,13 +31,9 @@ _SPELLINGS = {
     bracket: [bracket, f"-{name}-", f"-{name.lower()}-"]
     for bracket, name in zip("()[]{}", ["LRB", "RRB", "LSB", "RSB", "LCB", "RCB"], strict=True)
 }
-with np.errstate(over="ignore"):  # Without `codes_of`, which would load a kernel on import.
+with np.errstate(over="ignore"):  # Hashes wrap around.
     _ALIAS_KEYS = np.array(
-        [
-            key_of(np.array([*map(ord, one)]), 0, len(one))
-            for group in _SPELLINGS.values()
-            for one in group
-        ]
+        [key_of(codes_of(one), 0, len(one)) for group in _SPELLINGS.values() for one in group]
     )
 _ALIASES = np.array([ord(name) for name, group in _SPELLINGS.items() for _ in group], np.uint64)
 
@@ -76,7 +71,7 @@ def _identify_sentence(tokens: Tokens, characters: Array) -> None:
     for token in range(len(keys)):
         start, end = starts[token], ends[token]
         while (
-            (codes[unsigned(start)] > _LAST_ASCII)
+            (codes[unsigned(start)] > LAST_ASCII)
             and start + 1 < end
             and not characters[codes[start]].length
         ):

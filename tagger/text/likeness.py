@@ -1,11 +1,11 @@
 """Keys under which chunks that the rules cannot tell apart share one decision.
 
-Of a plain word that no convention lists, the rules see only its case, its digits, whether it ends
-in s and whether it is common. So "(walrus)," is decided as "(penguins)," was. A rule that looks at
-more must name its words in `_NAMED_BY_RULES`; the tests compare both ways on real text.
+Of most plain words, the rules see only the case, the digits, whether it ends in s and whether it is
+common, a starter or a linker. So "(walrus)," is decided as "(penguins)," was. `listed_words` must
+name any word of which a rule sees more; the tests compare both ways on real text.
 """
 
-import re
+from itertools import chain
 
 import numpy as np
 
@@ -15,24 +15,30 @@ from tagger.runtime import hashing
 from tagger.runtime.compiled import Array, int64, kernel, step, unsigned
 from tagger.runtime.hashing import SEED, Key, extend, find, key_of, mix
 from tagger.text.conventions import Conventions
+from tagger.text.sentences import BEFORE_NUMBERS
+from tagger.text.words import SCHEMES
 
 MARKS = "\"'“”‘’«»„()[],.;:!?"  # They may stand on either side of the word.
 _IS_MARK = np.isin(np.arange(ord(max(MARKS)) + 2), list(map(ord, MARKS)))
 _SHORTEST = 4
-_NAMED_BY_RULES = ("figs", "mailto")
-_COMMON, _LISTED = 0, 1
+_ALONE = 8
 _S = ord("s")
 
 
 def listed_words(conventions: Conventions) -> Array:
-    """A table of the common words, and of those that must be decided by themselves."""
-    sets = (own for name, own in vars(conventions).items() if name not in ("common", "edges"))
-    edges, fused = conventions.edges, (pair.replace(" ", "") for pair in conventions.fused)
-    entries = " ".join([*set().union(*sets), *edges.ends, *edges.starts, *fused, *_NAMED_BY_RULES])
-    listed = set(re.findall(r"[^\W_]+", entries.lower()))
-    common = list(conventions.common - listed)
-    keys, firsts = np.unique(Spans.of([*listed, *common]).keys(), return_index=True)
-    return hashing.index(keys, np.where(firsts < len(listed), _LISTED, _COMMON))
+    """A table from a word to the sets that it is in, or to _ALONE if more is known of it."""
+    entries = chain(
+        *(conventions.whole, conventions.enclitics, conventions.proclitics),
+        *(conventions.abbreviations, conventions.inner_stops, BEFORE_NUMBERS, SCHEMES),
+        *(conventions.edges.ends, conventions.edges.starts),
+        (pair.replace(" ", "") for pair in conventions.fused),
+    )
+    kinds: dict[str, int] = {}
+    for bit, words in enumerate((conventions.common, conventions.starters, conventions.linkers)):
+        kinds |= {word: kinds.get(word, 0) | 1 << bit for word in words}
+    kinds |= dict.fromkeys((entry.lower().strip(MARKS) for entry in entries), _ALONE)
+    keys, firsts = np.unique(Spans.of(list(kinds)).keys(), return_index=True)
+    return hashing.index(keys, np.array(list(kinds.values()), np.int32)[firsts])
 
 
 def likeness_keys(chunks: Spans, listed: Array) -> Array:
@@ -77,13 +83,8 @@ def _kind_of_word(word: Array, characters: Array, listed: Array) -> int:
         digits += character.kind == DIGIT
         is_plain &= character.regular and (character.kind != UPPER or opens)
     may_have_unit = head.kind == DIGIT and tail.kind == LOWER
-    entry = find(listed, key)
-    if not is_plain or may_have_unit or (is_capital and digits > 0) or entry == _LISTED:
+    entry = max(find(listed, key), 0)
+    if not is_plain or may_have_unit or (is_capital and digits > 0) or entry == _ALONE:
         return 0
     kind = 4 * int64(head.kind) + int64(digits > 0) + int64(digits == len(word))
-    return (
-        8 * kind
-        + 4 * int64(tail.kind == DIGIT)
-        + 2 * int64(word[-1] == _S)
-        + int64(entry == _COMMON)
-    )
+    return (4 * kind + 2 * int64(tail.kind == DIGIT) + int64(word[-1] == _S)) * _ALONE + entry

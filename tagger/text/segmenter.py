@@ -1,7 +1,7 @@
 """Raw prose to sentences of tokens. Each distinct chunk is decided once, and remembered."""
 
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate
 
 import numpy as np
 import regex
@@ -14,26 +14,16 @@ from tagger.data.scan import scan
 from tagger.errors import ProseError
 from tagger.runtime import hashing
 from tagger.runtime.compiled import Array, is_compiling, kernel, records
-from tagger.text import likeness, sentences
+from tagger.text import likeness, lines, sentences
 from tagger.text.conventions import Conventions
-from tagger.text.sentences import DOUBTFUL, LETTER
-from tagger.text.words import WordSplitter, folded, plain
+from tagger.text.sentences import DOUBTFUL, LETTER, describe
+from tagger.text.words import WordSplitter, folded
 
 _FEW_CHUNKS, _MOST_CHUNKS = 3000, 170_000  # A few are not worth looking for likenesses.
 # `cuts` is where the ends of its tokens begin in the list of all cuts. There, the end of a token
 # that also ends a sentence inside the chunk is negative. A like chunk of another `length` has the
 # same cuts up to its `lead` of marks, and the others shifted.
-_DECISION = records(
-    cuts="i4",
-    tokens="i4",
-    length="i4",
-    lead="i4",
-    ending="u1",
-    opening="u1",
-    marker="u1",
-    end="f4",
-    start="f4",
-)
+_DECISION = records(cuts="i4", tokens="i4", length="i4", lead="i4", rejoins="?")
 _BROKEN_WORD = regex.compile(
     r"(?<![\w-])(\p{L}[\p{L}\p{M}]*+)([-\u2010\xad])[ \t]*+\r?\n[ \t]*+(\p{Ll}[\p{L}\p{M}]*+)"
 )
@@ -52,6 +42,7 @@ class Segmenter:
     def _clear(self, capacity: int) -> None:
         self._table = hashing.empty_table(capacity)
         self._decisions = np.empty(capacity, _DECISION)
+        self._chunks = np.empty(capacity, sentences.CHUNK)
         self._cuts = np.empty(0, np.int32)
         self._size = 0
 
@@ -63,14 +54,20 @@ class Segmenter:
         if fault := chunks.overlong():
             raise ProseError.at(chunks.starts[fault[0]], fault[1])
         numbers, rest = self._look_up(text, chunks), len(text)
-        after_blank_lines = line_ends[1:][line_ends[1:] == line_ends[:-1]]
-        opens = self._sentence_starts(chunks, numbers, line_ends, after_blank_lines, opens_line)
+        described, after_blank_lines = (
+            self._chunks.take(numbers),
+            line_ends[1:][np.diff(line_ends) == 0],
+        )
+        by_words = sentences.starts_by_words(
+            described, chunks, after_blank_lines, self._conventions
+        )
+        opens = lines.with_line_starts(by_words, described, chunks, line_ends, opens_line)
         offsets = cut_every(limits.PIECE_TOKENS, np.flatnonzero(opens))
         if not final:
-            settled = np.searchsorted(
-                chunks.ends[offsets[:-1]], len(text) - 2 * sentences.FULL_LINE
-            )
-            offsets = offsets[: max(1, settled)]
+            settled = offsets[:-1][chunks.ends[offsets[:-1]] < len(text) - 2 * lines.FULL_LINE]
+            # The next call takes its first chunk to open a sentence, whatever the lines say.
+            last = np.flatnonzero(by_words[settled]).max(initial=0) or len(settled[1:])
+            offsets = offsets[: last + 1]
             rest = int(chunks.starts[offsets[-1]]) if offsets[-1] else 0
 
         total = int(self._decisions["tokens"][numbers].sum())
@@ -87,23 +84,6 @@ class Segmenter:
         document.paragraphs = np.isin(words.starts[batch.offsets[:-1]], paragraphs)
         self._mend(document, text[:rest])
         return document, rest
-
-    def _sentence_starts(
-        self, chunks: Spans, numbers: Array, line_ends: Array, paragraphs: Array, opens_line: bool
-    ) -> Array:
-        decisions, count = self._decisions.take(numbers), len(numbers)
-        opens = np.zeros(count + 1, np.bool_)
-        opens[1:count] = sentences.breaks(decisions, self._conventions)
-        opens[paragraphs] = opens[0] = opens[count] = True
-        # A label such as "2." is not a sentence by itself.
-        labels = np.flatnonzero((decisions["marker"] == sentences.LABEL)[:-1])
-        lines = np.unique(
-            np.concatenate([[0] if opens_line else line_ends[:0], line_ends, [count]])
-        )
-        if len(lines) > 2 or (len(lines) == 2 and len(labels)):
-            sentences.follow_lines(decisions, chunks.starts, chunks.ends, lines, opens)
-        opens[np.setdiff1d(labels[opens[labels]] + 1, lines)] = False
-        return opens
 
     @cached_property
     def _listed(self) -> Array:
@@ -130,27 +110,20 @@ class Segmenter:
             bounds = zip(new.starts.tolist(), new.ends.tolist(), strict=True)
             cuts: list[int] = []
             decided = [self._decide(text[start:end], cuts) for start, end in bounds]
-            self._decisions[self._size : self._size + added] = decided
+            places = slice(self._size, self._size + added)
+            self._decisions[places], self._chunks[places] = map(list, zip(*decided, strict=True))
             self._cuts = np.concatenate([self._cuts, np.array(cuts, np.int32)])
             self._size += added
         return numbers
 
-    def _decide(self, chunk: str, cuts: list[int]) -> tuple[float, ...]:
-        conventions, ends, tokens = self._conventions, self._splitter.split(chunk), [chunk]
-        if len(ends) > 1:
-            tokens = [chunk[start:end] for start, end in pairwise([0, *ends])]
-            for start in sentences.inner_breaks(tokens, conventions):
-                ends[start - 1] = -abs(ends[start - 1])
-        edges, common = conventions.edges, conventions.common
-        odds = edges.end(plain(tokens[-1]), common), edges.start(plain(tokens[0]), common)
-        first = len(self._cuts) + len(cuts)
+    def _decide(self, chunk: str, cuts: list[int]) -> tuple[tuple[float, ...], ...]:
+        tokens, first = self._splitter.tokens(chunk), len(self._cuts) + len(cuts)
+        ends, described = list(accumulate(map(len, tokens))), describe(tokens, self._conventions)
+        for start in sentences.inner_breaks(tokens, self._conventions):
+            ends[start - 1] = -abs(ends[start - 1])
         cuts += ends
-        ending, opening = (
-            sentences.ending(tokens, conventions),
-            sentences.opening(chunk, conventions),
-        )
         lead = len(chunk) - len(chunk.lstrip(likeness.MARKS))
-        return first, len(ends), len(chunk), lead, ending, opening, sentences.marker(chunk), *odds
+        return (first, len(ends), len(chunk), lead, described[0] in (DOUBTFUL, LETTER)), described
 
     def _mend(self, document: Document, text: str) -> None:
         """Join what a space or a line break has cut: a hyphenated word, or groups of digits."""
@@ -213,7 +186,7 @@ def _cut(chunks: Batch, numbers: Array, decisions: Array, cuts: Array, tokens: B
                 count += 1
                 if cut < 0:
                     tokens.offsets[made + 1], made = count, made + 1
-            if decision.ending in (DOUBTFUL, LETTER) and chunk < last:  # Its stop rejoins its word.
+            if decision.rejoins and chunk < last:  # Its stop rejoins its word.
                 count -= 1
                 tokens.words.ends[count - 1] = start
         tokens.offsets[made + 1], made = count, made + 1

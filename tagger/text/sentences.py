@@ -3,9 +3,11 @@
 import numpy as np
 import regex
 
-from tagger.runtime.compiled import Array
+from tagger.data.batch import Spans
+from tagger.runtime.compiled import Array, records
 from tagger.text.conventions import Conventions
-from tagger.text.words import EMOTICON, folded
+from tagger.text.edges import look
+from tagger.text.words import EMOTICON, folded, plain
 
 # How a chunk ends. BOUND runs on whatever follows, and a NOUN is any other word that is not in
 # lower case. APART is an address or a ruled line, which text seldom runs on from. A full stop is
@@ -20,6 +22,8 @@ from tagger.text.words import EMOTICON, folded
 CONTINUES, SMALL, KNOWN, NUMBER, OTHER, NAME, COMMON, OPENER, STARTER = range(9)
 # What a chunk may be at the start of a line.
 PLAIN, BULLET, LABEL, HASHES, DASH = range(5)
+# All that is known of a chunk: those three, how it looks, and the log odds of its tokens.
+CHUNK = records(ending="u1", opening="u1", marker="u1", head="u1", tail="u1", end="f4", start="f4")
 
 # The least opening that starts a new sentence after each ending.
 _LEAST_OPENING = np.full(SMILE + 1, STARTER + 1, np.uint8)
@@ -31,20 +35,24 @@ _LEAST_OPENING[TRAILING] = COMMON
 _LEAST_OPENING[[INITIALS, LETTER, INNER]] = OPENER
 _LEAST_OPENING[WORD] = STARTER
 
-# A heading is no longer than this, or else clearly shorter than the line after it.
-_LONGEST_HEADING, _WRAPPED_SHARE = 50, 0.7
-_LEAST_LOG_ODDS = 1.0  # Above even odds, as the two tokens are not independent evidence.
-FULL_LINE = 80  # No decision looks further ahead than this many characters.
 _LONGEST_ATTRIBUTION = 4  # In chunks, as in: Marta Reyes asked quietly.
 
 _APART = regex.compile(r"https?://|www\.|[\w.+-]++@\w++\.|[-=_*~]{5}")
-_BEFORE_NUMBERS = ("no", "nos", "fig", "figs", "art", "ch", "sec")
+BEFORE_NUMBERS = ("no", "nos", "fig", "figs", "art", "ch", "sec")
 _CLOSING = regex.compile(r"""["'*_\p{Pe}\p{Pf}\p{Pi}\p{Cf}]++""")
 _STOPS = regex.compile(r"[\p{Sentence_Terminal}]++\p{Cf}*+")
 _FOOTNOTE = regex.compile(r"(?<=\p{Sentence_Terminal}\W{0,2})(?:\[\^?\w{1,3}\]|[⁰¹²³⁴-⁹†‡])++$")
 _SMILE = regex.compile(rf"{EMOTICON}|\p{{Extended_Pictographic}}\W*+", regex.VERBOSE)
 _FIRST_WORD = regex.compile(r"""["'“”‘„«»‚‹›`(\[¿¡*_「『《（\p{Cf}]*+(\w*+)""")
 _MARKER = regex.compile(r"([-*+•‣◦▪●])|(\(?(?:\d{1,2}|\p{Ll})\)|\d{1,2}\.)|(#{1,6})|([–—])")
+
+
+def describe(tokens: list[str], conventions: Conventions) -> tuple[float, ...]:
+    """The CHUNK that has these tokens."""
+    chunk, edges, common = "".join(tokens), conventions.edges, conventions.common
+    kinds = ending(tokens, conventions), opening(chunk, conventions), marker(chunk)
+    odds = edges.end(plain(tokens[-1]), common), edges.start(plain(tokens[0]), common)
+    return *kinds, look(chunk, 0), look(chunk, -1), *odds
 
 
 def ending(tokens: list[str], conventions: Conventions) -> int:
@@ -98,7 +106,7 @@ def _stop(tokens: list[str], conventions: Conventions) -> int:
         return INNER if len(word) <= 2 and "split ordinals" in conventions.habits else STOP
     if len(key) == 1 and key.isalpha() and key != key.upper():
         return LETTER
-    if key in _BEFORE_NUMBERS and word[0].isupper():
+    if key in BEFORE_NUMBERS and word[0].isupper():
         return DOUBTFUL
     is_short = key.isalpha() and len(key) <= 3 and key != key.upper()
     if not word.isalpha() or key in conventions.common or word.isupper():
@@ -152,29 +160,38 @@ def inner_breaks(tokens: list[str], conventions: Conventions) -> list[int]:
     return starts
 
 
-def breaks(chunks: Array, conventions: Conventions) -> Array:
-    """Whether a sentence ends between each chunk and the next, from their decisions."""
+def by_rule(endings: Array, openings: Array) -> Array:
+    """Whether a sentence ends between each ending and opening."""
+    return np.asarray(openings >= _LEAST_OPENING[endings])
+
+
+def starts_by_words(chunks: Array, spans: Spans, firsts: Array, conventions: Conventions) -> Array:
+    """Whether each chunk opens a sentence, and then a last True. `firsts` open paragraphs."""
+    paragraphs = np.zeros(len(chunks) + 1, np.bool_)
+    paragraphs[firsts] = paragraphs[0] = paragraphs[-1] = True
     endings, openings = chunks["ending"], chunks["opening"].copy()
     dashes = np.flatnonzero((chunks["marker"][:-1] == DASH) & (openings[1:] <= KNOWN))
     openings[dashes] = SMALL  # As in: "Who?" – she asked.
     # A stop that stands apart after another is part of an ellipsis: ". . ."
-    spaced = (endings[1:] == STOP) & (openings[1:] == CONTINUES) & (endings[:-1] == STOP)
-    endings[1:][spaced] = TRAILING
+    dotted = (endings[1:] == STOP) & (openings[1:] == CONTINUES) & (endings[:-1] == STOP)
+    endings[1:][dotted] = TRAILING
     # Closing marks and smiles that stand apart belong to the stop before them.
     for _ in range(2):
         apart = np.flatnonzero(endings[1:] >= CLOSERS) + 1
         stopped = (endings[apart - 1] >= DOUBTFUL) & (endings[apart - 1] <= QUOTED_CRY)
         endings[apart[stopped]] = QUOTED_STOP
-    ends = openings[1:] >= _LEAST_OPENING[endings[:-1]]
-    if conventions.edges.ends:
-        is_likely = chunks["end"][:-1] + chunks["start"][1:] > _LEAST_LOG_ODDS
-        ends = np.where(
-            endings[:-1] <= WORD, is_likely, ends | (is_likely & (endings[:-1] == TRAILING))
-        )
-    for cry in np.flatnonzero(ends & (endings[:-1] == QUOTED_CRY)).tolist():
-        own = slice(cry + 1, cry + 1 + _LONGEST_ATTRIBUTION)
-        ends[cry] = not _is_attribution(endings[own].tolist(), openings[own].tolist())
-    return np.asarray(ends)
+    opens = paragraphs.copy()
+    opens[1:-1] |= by_rule(endings[:-1], openings[1:])
+    if conventions.edges.patterns:
+        # A stop before a clear start needs no odds, which would mislead on other kinds of text.
+        least = np.where(endings[:-1] >= WEAK_STOP, NUMBER, OPENER)
+        is_clear = opens[1:-1] & (endings[:-1] >= INNER) & (openings[1:] >= least)
+        is_spaced = spans.starts[1:] > spans.ends[:-1]
+        conventions.edges.weigh(chunks, is_spaced & ~is_clear, paragraphs, opens)
+    for start in np.flatnonzero((opens & ~paragraphs)[1:] & (endings == QUOTED_CRY)).tolist():
+        own = slice(start + 1, start + 1 + _LONGEST_ATTRIBUTION)
+        opens[start + 1] = not _is_attribution(endings[own].tolist(), openings[own].tolist())
+    return opens
 
 
 def _is_attribution(endings: list[int], openings: list[int]) -> bool:
@@ -185,29 +202,3 @@ def _is_attribution(endings: list[int], openings: list[int]) -> bool:
         if opening == KNOWN and ending in (STOP, BOUND):
             return True
     return False
-
-
-def follow_lines(chunks: Array, starts: Array, ends: Array, lines: Array, opens: Array) -> None:
-    """Mark in `opens` the sentences that headings and lists set apart.
-
-    `chunks` has each one's decision, and `lines` the first chunk of each line and then their count.
-    """
-    first, last = lines[:-1], lines[1:] - 1
-    markers = np.where(last > first, chunks["marker"][first], PLAIN)
-    widths, endings = ends[last] - starts[first], chunks["ending"][last]
-    is_item = (markers == BULLET) | (markers == HASHES)
-    # Wrapped prose may bring a number or a dash to the start of a line, but not after a short one.
-    room = np.minimum(widths[1:], FULL_LINE) * _WRAPPED_SHARE - (ends - starts)[first[1:]]
-    is_short, next_opening = widths[:-1] < room, chunks["opening"][first[1:]]
-    after_break = is_short | (endings[:-1] > WORD) | (widths[:-1] <= _LONGEST_HEADING)
-    is_item[1:] |= (markers[1:] == LABEL) & (after_break | (markers[:-1] == LABEL))
-    is_item[:1] |= markers[:1] == LABEL
-    opens[first[is_item]] = True
-    opens[first[1:][markers[:-1] == HASHES]] = True
-
-    may_end = (endings[:-1] != BOUND) & (next_opening >= NUMBER)
-    is_heading = is_short | ((widths[:-1] <= _LONGEST_HEADING) & (next_opening >= COMMON))
-    is_heading |= is_item[:-1] & (next_opening >= COMMON)
-    for line in np.flatnonzero(may_end & is_heading & ~opens[first[1:]]).tolist():
-        inside = slice(first[line] + 1 + (markers[line] != PLAIN), first[line + 1])
-        opens[first[line + 1]] = opens[first[line]] and not opens[inside].any()

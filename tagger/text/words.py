@@ -11,10 +11,11 @@ from tagger.text.conventions import Conventions
 # One character for one, so that positions hold.
 _STRAIGHT = str.maketrans("’´ʼ\u2010\u2011", "'''--")
 EMOTICON = r"(?:[:;=][-']?(?:[()]++|[DPp](?!\w))|:-?/(?![/\w])|<3++(?!\d)|\^_*+\^|-_+-)"
+SCHEMES = ("http://", "https://", "ftp://", "file://", "mailto:", "www.")
 # Every repeat is possessive or bounded, so the time is linear in the chunk's length.
 _PIECE = regex.compile(
     rf"""
-      (?P<address> (?i: (?:https?|ftp|file)://|mailto:|www\. ) (?:[^<>"“”\]]|\](?!\())++ )
+      (?P<address> (?i: {"|".join(map(regex.escape, SCHEMES))} ) (?:[^<>"“”\]]|\](?!\())++ )
     | (?P<plain>
           \w [\w.+-]{{0,63}}+ @ \w++ (?:[.-]\w++)*+                  # E-mail addresses.
         | (?<!\w) [@\#] \p{{L}} \w*+ (?:\.\p{{Ll}}++)*+               # Handles and hashtags.
@@ -72,8 +73,11 @@ class WordSplitter:
             or ("." in last and _INITIALS.fullmatch(last))
         )
 
-    def split(self, chunk: str) -> list[int]:
-        """Where each token ends."""
+    def tokens(self, chunk: str) -> list[str]:
+        ends = self._ends(chunk)
+        return [chunk[start:end] for start, end in pairwise([0, *ends])] if ends[1:] else [chunk]
+
+    def _ends(self, chunk: str) -> list[int]:
         key = folded(chunk)
         is_plain = chunk.isalnum() and chunk[0].isalpha() and key not in self._fused
         if is_plain or chunk.isdigit() or key in self._conventions.whole:

@@ -10,7 +10,7 @@ import pytest
 from tagger import Tagger
 from tagger.data.batch import Batch
 from tagger.decode.candidates import FREE, Pruning
-from tagger.decode.lattice import build_lattice
+from tagger.decode.lattice import NONE_GIVEN, build_lattice
 from tagger.model import neighbours
 from tagger.model.trie import UNITS_PER_NAT
 
@@ -41,7 +41,7 @@ def lifts(corpus, word, step):
     return np.log([seen[tag] * len(tokens) / totals[tag] + reserve for tag in TAGS])
 
 
-def shortlisted(tagger, words, given=None):
+def shortlisted(tagger, words, given=NONE_GIVEN):
     """How many candidates each word keeps, and all that it had."""
     lists = []
     for pruning in (PRUNING, PRUNING._replace(margin=math.inf)):

@@ -3,13 +3,16 @@
 import gzip
 import io
 import json
+import random
 import re
+from dataclasses import replace
 from functools import cache
 
 import pytest
 from udtools import Validator, udeval
 
 from tagger import Tagger, TaggerError, count_corpus, read_corpus
+from tagger.text.edges import Edges
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +67,55 @@ def test_raw_text_is_split_as_the_treebank_is(trained, name, text, expected):
     assert split_up(trained(name), text) == expected
 
 
+@pytest.mark.parametrize("name", ["en_ewt", "fr_sequoia", "hu_szeged", "de_gsd", "zh_gsd14"])
+def test_a_plain_stop_ends_a_sentence_whatever_the_treebank(trained, name):
+    texts = [
+        *("„Ich komme.“ Dann ging er.", "»Halt!« Dann ging er.", "Это наше окно. Оно открыто."),
+        *("یہ ایک ہے۔ یہ دو ہے۔", "Սա մեկն է։ Սա մյուսն է։", "ይህ አንድ ነው። ይህ ሁለት ነው።"),
+        *("यह एक है॥ यह दो है॥", "זה משפט.\u200f זה עוד אחד.", "She agreed. Why not?"),
+    ]
+    assert [text for text in texts if len(trained(name).tag_text(text)) != 2] == []
+
+
+def test_a_treebank_teaches_where_its_sentences_end_without_a_stop(write):
+    """Its items open with a dash, and its colons end nothing. The words tried are new to it."""
+    rng, words = random.Random(0), [f"w{letter}ord" for letter in "abcdefghijklmnop"]
+
+    def learned(make):
+        texts = [make(*rng.choices(words, k=3)) for _ in range(400)]
+        tagged = (" ".join(f"{word}/X" for word in text.split()) for text in texts)
+        blocks = (f"# text = {a}\n{treebank(b)}" for a, b in zip(texts, tagged, strict=True))
+        return Tagger.train(write("a.conllu", "".join(blocks)))
+
+    text = "- Plums ripen : Pears fall - Figs dry"
+    items = learned(lambda a, b, c: f"- {a.title()} {b} : {c.title()} {a}")
+    assert split_up(items, text) == "- Plums ripen : Pears fall | - Figs dry"
+    clauses = learned(lambda a, b, c: f"{a.title()} {b} - {c.title()} {a} :")
+    assert split_up(clauses, text) == "- Plums ripen : | Pears fall - Figs dry"
+
+
+def test_learned_ends_do_not_depend_on_shards_or_stretches(data, write, tmp_path, monkeypatch):
+    text = gzip.decompress((data / "ud" / "en_ewt-ud-dev.conllu.gz").read_bytes()).decode()
+    cut = text.index("\n\n", len(text) // 2) + 2
+    tagger = Tagger.train(write("all.conllu", text))
+    shards = [count_corpus(write("part.conllu", part)) for part in (text[cut:], text[:cut])]
+    assert Tagger.train(sum(shards)).model.conventions.edges == tagger.model.conventions.edges
+
+    prose = "\n".join(re.findall("# text = (.*)", text))
+    whole = tagger.tag_text(prose)
+    monkeypatch.setattr("tagger.pipeline.stages._STRETCH", 700)
+    assert tagger.tag_text(prose) == whole
+
+
+def test_the_odds_of_tokens_alone_count_only_where_no_stop_is(sample, write):
+    """As some files of format 3 have them."""
+    model, shapes = Tagger.train(sample).model, (" small", " Capital", " Capital common", " mark")
+    edges = Edges(dict.fromkeys(shapes, -9.0) | {"regards": 9.0}, dict.fromkeys(shapes, 0.0))
+    Tagger(replace(model, conventions=replace(model.conventions, edges=edges))).save("m")
+    found = split_up(Tagger.load("m"), "Kind regards Ann met Bob. So did we")
+    assert found == "Kind regards | Ann met Bob . | So did we"
+
+
 def test_the_words_of_a_token_share_its_offsets_and_a_range_line(trained, run):
     words = trained("fr_sequoia").annotate("Au marché")[0]
     assert [(w.text, w.lemma, w.upos, w.xpos, w.start, w.end) for w in words[:2]] == [
@@ -79,7 +131,7 @@ def test_the_words_of_a_token_share_its_offsets_and_a_range_line(trained, run):
 # Words, sentences, UPOS, features and lemmas.
 FLOORS = {
     "en_ewt": (99.2, 86.4, 94.8, 94.8, 96.2),
-    "fr_sequoia": (99.2, 80, 97.0, 95.5, 97.4),
+    "fr_sequoia": (99.2, 88.5, 97.0, 95.5, 97.4),
     "hu_szeged": (99.7, 97.4, 94.2, 89.7, 91.5),
     "zh_gsd14": (93.5, 98.5, 87.8, 0, 0),
     "zh_gsdsimp": (0, 0, 0, 0, 0),
@@ -200,6 +252,15 @@ def test_lemmas_of_new_words_follow_those_of_known_ones(write):
         "er",
         "haben",
         "kochen",
+    ]
+
+
+def test_lemmas_keep_to_the_case_and_spelling_of_the_treebank(write):
+    known = "Ben/PRON/ben içerde/NOUN/iç O'yu/PRON/o gitti/VERB/git idi/VERB/ol Ankara/PROPN"
+    tagger = Tagger.train(write("a.conllu", treebank(known, "Cafe\u0301ler/NOUN/café")))
+    text = "Ben İçerde O’yu gitti idi Ankara Cafe\u0301ler"
+    assert [word.lemma for word in tagger.annotate(text)[0]] == [
+        *("ben", "iç", "o", "git", "ol", "Ankara", "café")
     ]
 
 

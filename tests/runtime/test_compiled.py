@@ -27,6 +27,7 @@ def test_kernels_give_the_same_results_uncompiled(english):
     results = f"""[
         tagger.tag_text_with_confidence({TEXT!r}), tagger.nbest({TEXT!r}.split(), 3),
         tagger.predict([["can", "fish"]], given=[["VERB", None]], decoder="posterior"),
+        tagger.annotate({TEXT!r}),
     ]"""
     script = f"import json, tagger; tagger = tagger.Tagger.load(); print(json.dumps({results}))"
     english.predict([["Enough", "work", "to", "compile"]] * 1000)

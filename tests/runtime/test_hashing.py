@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from tagger.data.batch import Batch
+from tagger.data.batch import Batch, Spans
 from tagger.runtime import hashing
 from tagger.text.identity import identify
 
@@ -30,3 +30,15 @@ def test_a_word_has_one_key_wherever_it_stands():
     keys = identify(Batch.of([[*words, "and so on"]])).keys[:-1].tolist()
     assert keys == [identify(Batch.of([[word]])).keys[0] for word in words]
     assert len(set(keys)) == len(words)
+
+
+def test_spans_and_their_keys_are_the_same_before_any_kernel_is_compiled(monkeypatch):
+    strings = ["", "a", "a\0b", "北京", "abc", "", "longer"] * 3
+    found = []
+    for compiling in (False, True):
+        monkeypatch.setattr("tagger.data.batch.is_compiling", lambda state=compiling: state)
+        found.append(
+            [(own.strings(), own.keys().tolist()) for own in map(Spans.of, (strings, strings[3:7]))]
+        )
+    assert found[0] == found[1]
+    assert found[0][0][0] == strings
