@@ -21,7 +21,6 @@ ABSENT, _SMALL, CAPITAL, _CAPITALS, _UNCASED, _NUMBER, _, _COMMA = range(8)
 _MARKS = {"Pd": "-", "Ps": "(", "Pe": ")", "Pi": '"', "Pf": '"'}
 _MARKS |= {mark: mark for mark in '.,;:?"'} | {"!": "?", "'": '"', "*": "-", "•": "-"}
 PATTERNS = 16**4
-NEVER = -20.0
 
 
 def look(chunk: str, end: int) -> int:
@@ -71,10 +70,10 @@ class Edges:
     patterns: dict[str, float] = field(default_factory=dict)
 
     def end(self, token: str, common: Container[str]) -> float:
-        return self.ends.get(token if token in self.ends else shape(token, common), NEVER)
+        return self.ends.get(token if token in self.ends else shape(token, common), 0.0)
 
     def start(self, token: str, common: Container[str]) -> float:
-        return self.starts.get(token if token in self.starts else shape(token, common), NEVER)
+        return self.starts.get(token if token in self.starts else shape(token, common), 0.0)
 
     @cached_property
     def _weights(self) -> Array:
