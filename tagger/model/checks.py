@@ -81,7 +81,7 @@ def _layer(layer: Layer) -> _Checks:
     for scores, bound in ((emissions.guesser.bias, 200), (emissions.tag_scores, 80)):
         yield "emissions", len(scores) == tags and _within(scores, -bound, bound)  # For 16 bits.
     yield "guess weight", 1e-21 <= emissions.guess_weight <= 1e15
-    yield "word weight", 0 < emissions.word_weight <= 2
+    yield "word weight", 0 < emissions.word_weight <= 2 and 0 <= emissions.opener_weight <= 2
     yield "vocabulary", _are_rows(emissions.vocabulary, tags, 1e-13, 1e18)
     yield "guesser", _are_rows(emissions.guesser.rows, tags, -1e4, 1e4)
     yield "classes", _are_rows(emissions.classes, limits.TAGS, 0, np.inf)

@@ -36,6 +36,7 @@ class Emissions(NamedTuple):
     guess_weight: float  # The guess counts as this many sightings of the word.
     word_weight: float  # The power of P(t | w).
     folds_case: bool  # Whether caseless sentences use the counts of all letter cases.
+    opener_weight: float = 0.0  # Of those, beside the own counts of a word that opens a sentence.
 
 
 @step
@@ -54,19 +55,21 @@ def tag_shares(emissions: Emissions, word: Word, case: int, rows: Array, shares:
 
     `rows` are the guesser's for the word's clues. Returns whether the word is known.
     """
-    vocabulary = emissions.vocabulary
-    row = own = find(vocabulary.lookup, exact_key(word))
-    # A new word that opens a sentence may be known in lower case.
-    if emissions.folds_case and (case == CASELESS or (case == INITIAL and own == MISSING)):
-        row = find(vocabulary.lookup, folded_key(word, 0, len(word.letters)))
+    vocabulary, weight = emissions.vocabulary, emissions.guess_weight
+    own, folded = find(vocabulary.lookup, exact_key(word)), MISSING
     guesser.predict(emissions.guesser, rows, shares)
-    if row != MISSING:
-        _add_counts(vocabulary, row, emissions.guess_weight, shares)
+    if emissions.folds_case and case >= INITIAL:  # Its case says little or nothing.
+        folded = find(vocabulary.lookup, folded_key(word, 0, len(word.letters)))
+    if folded != MISSING and (case == CASELESS or own == MISSING or emissions.opener_weight):
+        weight += emissions.opener_weight * _add_counts(vocabulary, folded, weight, shares)
+    if own != MISSING and not (emissions.folds_case and case == CASELESS):
+        _add_counts(vocabulary, own, weight, shares)
     return own != MISSING
 
 
 @step
-def _add_counts(vocabulary: WordRows, row: int, guess_weight: float, shares: Array) -> None:
+def _add_counts(vocabulary: WordRows, row: int, guess_weight: float, shares: Array) -> float:
+    """Returns their sum."""
     start, end = vocabulary.offsets[row], vocabulary.offsets[row + 1]
     total = float64(guess_weight)
     for position in range(start, end):
@@ -76,6 +79,7 @@ def _add_counts(vocabulary: WordRows, row: int, guess_weight: float, shares: Arr
         shares[tag] *= scale
     for position in range(start, end):
         shares[vocabulary.labels[position]] += vocabulary.weights[position] / total
+    return total - guess_weight
 
 
 @step

@@ -21,6 +21,9 @@ from tagger.text.spelling import Spelled
 RARE_WORD = 60
 # The guess counts as this many sightings of the word.
 GUESS_WEIGHT = 1.0
+# "Bread" is mostly a name inside a sentence, but at its start it is mostly "bread". So there the
+# counts of all cases weigh this much beside its own. Chosen on the dev splits.
+OPENER_WEIGHT = 0.5
 # The terms for neighbouring words overlap, and would outvote the word itself. So beside them its
 # score is WORD_WEIGHT * log P(t | w) - PRIOR_WEIGHT * log P(t). A corpus that is large enough to be
 # pruned does better without.
@@ -52,7 +55,8 @@ def contextual(counts: Counts, spelled: Spelled, keys: WordKeys, seed: int) -> E
     fitted = zip(*ordered_map(fit, [cased, caseless]), strict=True)
     features, tags, weights = map(np.concatenate, fitted)
     guess = Guesser(bias, guesser.weight_rows(features, tags, weights, len(bias)))
-    return Emissions(vocabulary, classes, guess, -np.log(priors), GUESS_WEIGHT, 1.0, True)
+    rarity = -np.log(priors)
+    return Emissions(vocabulary, classes, guess, rarity, GUESS_WEIGHT, 1.0, True, OPENER_WEIGHT)
 
 
 def beside_neighbours(alone: Emissions) -> Emissions:

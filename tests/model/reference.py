@@ -32,6 +32,7 @@ class Reference:
     def __init__(self, corpus, order=2):
         self.order = order
         self.word_tags = Table(pair for sentence in corpus for pair in sentence)
+        self.any_case = Table((word.lower(), tag) for one in corpus for word, tag in one)
         self.uses = Counter(word.lower() for sentence in corpus for word, _ in sentence)
         events = [event for sentence in corpus for event in self.events(sentence)]
         self.totals = Counter(t for *_, t in events)
@@ -82,15 +83,19 @@ class Reference:
         word = count / self.totals[t] * before or 1  # A word never seen so leaves only a ratio.
         return before * self.pair.witten_bell((w1, t1, t), w, word, self.caution * 8) / word
 
-    def word(self, word, tag):
-        share = (self.word_tags.seen[word][tag] + 1 / len(self.tags)) / (
-            self.word_tags.total(word) + 1
-        )
+    def word(self, word, tag, opens):
+        share, weight = 1 / len(self.tags), 1
+        if opens:
+            total = self.any_case.total(word.lower())
+            share = (self.any_case.seen[word.lower()][tag] + share) / (total + 1)
+            weight += total / 2
+        own = self.word_tags.seen[word]
+        share = (own[tag] + weight * share) / (own.total() + weight)
         return share**1.2 / self.prior(tag) ** 1.1
 
     def score(self, words, tags):
         sentence = list(zip(words, tags, strict=True))
-        return sum(math.log(self.word(*pair)) for pair in sentence) + sum(
+        return sum(math.log(self.word(*pair, not n)) for n, pair in enumerate(sentence)) + sum(
             math.log(self.transition(t2, w1, t1, t) * self.neighbours(w1, t1, w, t))
             for t2, w1, t1, w, t in self.events(sentence)
         )

@@ -106,3 +106,10 @@ def test_the_unpacked_copy_is_optional_and_is_replaced_when_cut_short(
         copy.write_bytes(whole[:size])
         assert Tagger(unpacked.load(path)).tag_with_confidence(words) == expected
         assert copy.read_bytes() == whole
+
+
+def test_a_capital_that_opens_a_sentence_does_not_make_a_name():
+    name, noun = [("see", "V"), ("Bread", "NAME")], [("See", "V"), ("bread", "NOUN")]
+    others = [[("Ann", "NAME"), ("is", "V")], [("Milk", "NOUN"), ("is", "V")]]
+    tagger = Tagger.train([name] * 3 + [noun] * 40 + others * 10)
+    assert tagger.predict([["Bread", "is"], ["see", "Bread"]]) == [["NOUN", "V"], ["V", "NAME"]]
