@@ -8,7 +8,15 @@ import numpy as np
 from tagger.data.batch import Batch, Spans
 from tagger.data.characters import CHARACTERS
 from tagger.decode.candidates import Pruning, WordModel
-from tagger.decode.lattice import NONE_GIVEN, Builder, Graph, Workspace, build_group, build_lattice
+from tagger.decode.lattice import (
+    NONE_GIVEN,
+    Builder,
+    Graph,
+    Workspace,
+    build_group,
+    build_lattice,
+    in_pieces,
+)
 from tagger.decode.memo import Memo
 from tagger.decode.trellis import Trellis
 from tagger.decode.viterbi import best_path, fill_best_path, search
@@ -16,7 +24,6 @@ from tagger.model.layer import Layer
 from tagger.model.transitions import Transitions
 from tagger.model.vocabulary import listed
 from tagger.runtime.compiled import Array, Handle, is_compiling, kernel
-from tagger.text.pieces import cut_pieces
 
 # For the best path. Far wider settings gained under 0.1 points on the dev splits.
 NARROW = Pruning(ratio=0.004, most=8, beam=5.5, ample=20.0, margin=3.5)
@@ -103,8 +110,7 @@ def _best_path_by_groups(
 
     Building the whole lattice first makes tagging a tenth slower, and one sentence twice as slow.
     """
-    model, first = builder.model, 0
-    pieces = Batch(batch.words, cut_pieces(batch, model.characters, model.emissions.folds_case))
+    pieces, first = in_pieces(builder.model, batch), 0
     group = Graph(graph.columns, builder.memo.candidates, graph.trie, graph.beam)
     while first < len(pieces.offsets) - 1:
         first, width = build_group(builder, pieces, given, first, group.columns)

@@ -27,7 +27,7 @@ from tagger.runtime.compiled import (
     unsigned,
 )
 from tagger.text.identity import Tokens, identify_into
-from tagger.text.pieces import pieces_of
+from tagger.text.pieces import cut_pieces, most_pieces
 
 BOUNDARY_TOKEN = -1
 COLUMN = records(
@@ -99,24 +99,30 @@ class Lattice(NamedTuple):
 
 def build_lattice(space: Workspace, batch: Batch, given: Array = NONE_GIVEN) -> Lattice:
     """`given` has the number of a tag, or FREE, for each token."""
-    pieces = pieces_of(batch, space.model.emissions.folds_case)  # Classroom models know no lists.
     tokens = len(batch.words.starts)
-    width = tokens + len(pieces)
-    if width > len(space.graph.value.columns):
-        space.make_room(width + width // 4)
-    _build(space.builder, Batch(batch.words, pieces), given, space.graph)
-    return Lattice(space, width, tokens, pieces)
+    room = tokens + most_pieces(batch)
+    if room > len(space.graph.value.columns):
+        space.make_room(room + room // 4)
+    pieces = _build(space.builder, batch, given, space.graph)
+    return Lattice(space, tokens + len(pieces), tokens, pieces)
 
 
 @kernel(seconds=lambda _, batch, *rest: _SECONDS_PER_WORD * batch.offsets[-1])
-def _build(builder: Builder, batch: Batch, given: Array, graph: Graph) -> None:
-    first = used = 0
+def _build(builder: Builder, batch: Batch, given: Array, graph: Graph) -> Array:
+    pieces, first, used = in_pieces(builder.model, batch), 0, 0
     graph.columns[0].token, graph.columns[0].first = BOUNDARY_TOKEN, 0  # Even with no words.
     graph.columns[0].count = 0
-    while first < len(batch.offsets) - 1:
-        columns = graph.columns[batch.offsets[first] + first :]
-        first, width = build_group(builder, batch, given, first, columns)
+    while first < len(pieces.offsets) - 1:
+        columns = graph.columns[pieces.offsets[first] + first :]
+        first, width = build_group(builder, pieces, given, first, columns)
         used = _copy_candidates(builder.memo, columns[:width], graph.candidates, used)
+    return pieces.offsets
+
+
+@step
+def in_pieces(model: WordModel, batch: Batch) -> Batch:
+    """A classroom model knows no list markers."""
+    return Batch(batch.words, cut_pieces(batch, model.characters, model.emissions.folds_case))
 
 
 @step

@@ -39,7 +39,7 @@ class Expected(NamedTuple):
 @step
 def forward_backward(trellis: Trellis, length: int, temperature: float) -> float:
     """Over this many columns after the first. Returns the log of all paths' scores."""
-    states, edges, ends, alpha, beta, _, _ = trellis
+    states, edges, ends, alpha, beta = trellis[:5]
     alpha[0], beta[0], log_score = 1.0, 0.0, 0.0
     for t in range(length):
         total = 0.0
@@ -142,7 +142,7 @@ def _expected_counts(
     temperature: float,
     events: Array,
 ) -> tuple[int, float]:
-    states, edges, ends, alpha, beta, _, _ = trellis
+    states, edges, ends, alpha, beta = trellis[:5]
     first, count, log_score = 0, 0, 0.0
     while first < width - 1:
         last = next_sentence(graph, first, trellis)

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tagger import limits
+from tagger.model.transitions import HISTORY_FIELDS
 from tagger.runtime.compiled import Array, records
 
 STRETCH_COLUMNS = 500  # Stretches are picked this many columns at a time.
@@ -16,6 +17,7 @@ STATE = records(
     tag=np.uint16,
     tag1=np.uint16,
 )
+SOURCE = records(state=np.uint32, delta=np.int32, **HISTORY_FIELDS)
 EDGE = records(source=np.uint32, score=np.int32, weight=np.float64)  # Forward-backward's weight.
 
 
@@ -27,6 +29,7 @@ class Trellis(NamedTuple):
     ends: Array  # Of each column's states.
     alpha: Array  # For each state,
     beta: Array  # as is this.
+    sources: Array  # The states of the latest column that are within the beam.
     # Room to pick the next stretches: their first and last columns, and all of their columns.
     bounds: Array
     listed: Array
@@ -35,14 +38,8 @@ class Trellis(NamedTuple):
     def empty(cls, edges: int) -> Self:
         ends = np.empty(limits.PIECE_TOKENS + 2, np.int64)
         states, (alpha, beta) = np.empty(edges + 1, STATE), np.empty((2, edges + 1))
-        return cls(
-            states,
-            np.empty(edges, EDGE),
-            ends,
-            alpha,
-            beta,
-            *np.empty((2, STRETCH_COLUMNS + 2 * len(ends)), np.int64),
-        )
+        room = np.empty((2, STRETCH_COLUMNS + 2 * len(ends)), np.int64)
+        return cls(states, np.empty(edges, EDGE), ends, alpha, beta, np.empty(edges, SOURCE), *room)
 
 
 class TrellisFullError(Exception):

@@ -16,7 +16,7 @@ from tagger.decode.lattice import BOUNDARY_TOKEN, Graph, Lattice, Workspace
 from tagger.decode.stretches import next_contested
 from tagger.decode.trellis import Trellis, TrellisFullError
 from tagger.model.emissions import emission_score
-from tagger.model.transitions import Transitions, transition_score
+from tagger.model.transitions import Transitions, note_history, transition_score
 from tagger.runtime.compiled import Array, Handle, Record, int64, kernel, step, unsigned
 
 Result = TypeVar("Result")
@@ -39,8 +39,9 @@ def viterbi(graph: Graph, transitions: Transitions, first: int, last: int, trell
     trellis.ends[0] = end
     for t in range(first + 1, last + 1):
         floor = int64(states[unsigned(best)].delta) - graph.beam
+        sources = _within_beam(graph, transitions, trellis, begin, end, floor)
         column = graph.columns[unsigned(t)]
-        begin, end = end, _advance(graph, transitions, column, trellis, begin, end, floor)
+        begin, end = end, _advance(graph, transitions, trellis, sources, column, end)
         trellis.ends[unsigned(t - first)], best = end, begin
         for j in range(begin + 1, end):
             best = j if states[unsigned(j)].delta > states[unsigned(best)].delta else best
@@ -48,41 +49,49 @@ def viterbi(graph: Graph, transitions: Transitions, first: int, last: int, trell
 
 
 @step
+def _within_beam(
+    graph: Graph, transitions: Transitions, trellis: Trellis, begin: int, end: int, floor: int
+) -> Array:
+    """The states from `begin` to `end` that reach the floor, as sources of the next column's."""
+    count = 0
+    for i in range(begin, end):
+        state, source = trellis.states[unsigned(i)], trellis.sources[unsigned(count)]
+        note_history(transitions, state.tag1, graph.candidates[state.candidate], source)
+        source.state, source.delta = i, state.delta
+        count += state.delta >= floor
+    return trellis.sources[:count]
+
+
+@step
 def _advance(
     graph: Graph,
     transitions: Transitions,
-    column: Record,
     trellis: Trellis,
-    begin: int,
+    sources: Array,
+    column: Record,
     end: int,
-    floor: int,
 ) -> int:
-    """Add a column's states after those from `begin` to `end`, and return where they end."""
-    states, candidates = trellis.states, graph.candidates
-    j, edges = end - 1, int64(states[unsigned(end - 1)].edges_end)
-    if edges + (end - begin) * int64(column.count) > len(trellis.edges):
+    """Add a column's states from `end` on, and return where they end."""
+    j, edges = end - 1, int64(trellis.states[unsigned(end - 1)].edges_end)
+    if edges + len(sources) * int64(column.count) > len(trellis.edges):
         raise TrellisFullError
     for number in range(int64(column.first), int64(column.first) + column.count):
-        candidate, history, delta, psi = candidates[unsigned(number)], -1, IMPOSSIBLE, 0
-        for i in range(begin, end):
-            source = states[unsigned(i)]
-            if source.delta < floor:
-                continue
-            # Sources lie in the order of their tags, so those of one state lie together.
-            remembered = int64(source.tag) if transitions.order == 2 else 0
-            if remembered != history:
-                j, history, delta = j + 1, remembered, IMPOSSIBLE
-
-            previous = candidates[source.candidate]
-            score = transition_score(transitions, source.tag1, previous, candidate.tag)
-            score += emission_score(graph.trie.cells, column.pair, source.tag, candidate)
+        candidate = graph.candidates[unsigned(number)]
+        tag1, emission, delta, psi = -1, 0, IMPOSSIBLE, 0
+        for source in sources:  # In the order of their tags, so those of one state lie together.
+            if source.tag1 != tag1:
+                if transitions.order == 2 or tag1 < 0:
+                    j, delta = j + 1, IMPOSSIBLE
+                tag1 = int64(source.tag1)
+                emission = emission_score(graph.trie.cells, column.pair, tag1, candidate)
+            score = transition_score(transitions, source, candidate.tag) + emission
             if source.delta + score > delta:
-                delta, psi = source.delta + score, i
+                delta, psi = source.delta + score, int64(source.state)
 
-            edge, state = trellis.edges[unsigned(edges)], states[unsigned(j)]
-            edge.source, edge.score, edges = i, score, edges + 1
+            edge, state = trellis.edges[unsigned(edges)], trellis.states[unsigned(j)]
+            edge.source, edge.score, edges = source.state, score, edges + 1
             state.delta, state.psi, state.edges_end = delta, psi, edges
-            state.candidate, state.tag, state.tag1 = number, candidate.tag, source.tag
+            state.candidate, state.tag, state.tag1 = number, candidate.tag, tag1
     return j + 1
 
 

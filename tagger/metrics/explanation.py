@@ -19,7 +19,7 @@ from tagger.metrics.fractions import Working, Worksheet
 from tagger.model import features
 from tagger.model.emissions import emission_score
 from tagger.model.model import Model
-from tagger.model.transitions import transition_score
+from tagger.model.transitions import note_history, transition_score
 from tagger.model.trie import UNITS_PER_NAT
 from tagger.model.vocabulary import row
 from tagger.pipeline.ranking import joined
@@ -151,8 +151,9 @@ class _Reader:
     def _scores(self, place: int, source: Any, state: Any) -> tuple[int, int]:
         graph, transitions = self._graph, self._model.main.transitions
         previous, candidate = graph.candidates[source.candidate], graph.candidates[state.candidate]
+        note_history(transitions, source.tag1, previous, past := self._trellis.sources[0])
         return (
-            transition_score(transitions, source.tag1, previous, state.tag),
+            transition_score(transitions, past, state.tag),
             emission_score(graph.trie.cells, graph.columns[place + 1].pair, source.tag, candidate),
         )
 

@@ -1,7 +1,7 @@
 """The best paths of whole sentences, by name. The decoder ranks some in pieces."""
 
 import heapq
-from itertools import islice, pairwise
+from itertools import islice
 
 from tagger.data.batch import Batch
 from tagger.data.document import Path
@@ -20,17 +20,17 @@ def best_paths(
     with decoder.workspace() as space:
         lattice = build_lattice(space, batch, given)
         ranking = n_best(lattice, decoder.transitions, n)
-    scores, names = iter(ranking.scores), map(tagset.values[TAG].__getitem__, ranking.tags)
-    pieces = zip(pairwise(lattice.pieces.tolist()), ranking.counts, strict=True)
+    names, scores = tagset.values[TAG], iter(ranking.scores)
+    tags, place = [names[tag] for tag in ranking.tags], 0
+    pieces = zip(lattice.pieces.tolist()[1:], ranking.counts, strict=True)
     ranked, done = [], 0
-    for end in batch.offsets[1:].tolist():
+    for end in batch.offsets.tolist()[1:]:
         paths: list[Path] = []
         while done < end:
-            (first, done), count = next(pieces)
-            own = [
-                Path(list(islice(names, done - first)), score / UNITS_PER_NAT)
-                for score in islice(scores, count)
-            ]
+            first, (done, count), own = done, next(pieces), []
+            for score in islice(scores, count):
+                own.append(Path(tags[place : place + done - first], score / UNITS_PER_NAT))
+                place += done - first
             paths = joined(paths, own, n) if paths else own
         ranked.append(paths or [Path([], 0.0)])
     return ranked

@@ -17,10 +17,15 @@ def pieces_of(batch: Batch, at_markers: bool) -> Array:
 
 
 @step
+def most_pieces(batch: Batch) -> int:
+    return 2 * len(batch.offsets) + len(batch.words.starts) // limits.PIECE_TOKENS
+
+
+@step
 def cut_pieces(batch: Batch, characters: Array, at_markers: bool) -> Array:
     """Their offsets. None is empty, and the word after a list marker may open one."""
     (codes, starts, ends), offsets = batch
-    pieces, count = np.empty(2 * len(offsets) + len(starts) // limits.PIECE_TOKENS, np.int64), 0
+    pieces, count = np.empty(most_pieces(batch), np.int64), 0
     for sentence in range(len(offsets) - 1):
         first, last = offsets[sentence], offsets[sentence + 1]
         words = Spans(codes, starts[first:last], ends[first:last])
@@ -33,7 +38,7 @@ def cut_pieces(batch: Batch, characters: Array, at_markers: bool) -> Array:
     return pieces[: count + 1]
 
 
-_cut = kernel(seconds=lambda batch, *_: 2e-5 * len(batch.offsets), brief=True)(cut_pieces)
+_cut = kernel(seconds=lambda batch, *_: 2e-5 * len(batch.offsets))(cut_pieces)
 
 
 @step

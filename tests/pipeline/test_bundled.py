@@ -108,8 +108,6 @@ def test_the_unpacked_copy_is_optional_and_is_replaced_when_cut_short(
         assert copy.read_bytes() == whole
 
 
-def test_a_capital_that_opens_a_sentence_does_not_make_a_name():
-    name, noun = [("see", "V"), ("Bread", "NAME")], [("See", "V"), ("bread", "NOUN")]
-    others = [[("Ann", "NAME"), ("is", "V")], [("Milk", "NOUN"), ("is", "V")]]
-    tagger = Tagger.train([name] * 3 + [noun] * 40 + others * 10)
-    assert tagger.predict([["Bread", "is"], ["see", "Bread"]]) == [["NOUN", "V"], ["V", "NAME"]]
+def test_a_capital_that_opens_a_sentence_does_not_make_a_name(english):
+    found = english.predict([["Mice", "ran", "."], ["We", "read", "Of", "Mice", "and", "Men", "."]])
+    assert (found[0][0], found[1][3]) == ("NOUN", "PROPN")
