@@ -1,7 +1,9 @@
 """The `tagger` command. Each command imports what it needs when it runs, so help is instant."""
 
 import csv
+import ctypes
 import os
+import platform
 import signal
 import sys
 import threading
@@ -15,6 +17,7 @@ from tagger.cli import console, evaluate, explain, info, review, sample, score, 
 from tagger.errors import TaggerError, TaggerWarning
 
 _SIGNALLED, _PIPE_CLOSED = 128, 141  # A shell reports the first plus the signal's number.
+_M_ARENA_MAX = -8
 
 
 def _warn(message: Warning | str, *_: object, **__: object) -> None:
@@ -26,6 +29,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         csv.field_size_limit(limits.RECORD_CHARACTERS)
+        if platform.libc_ver()[0] == "glibc":  # A heap for each thread takes a third more memory.
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, _interrupt)
         try:

@@ -19,11 +19,10 @@ from tagger.decode.candidates import (
 )
 from tagger.model.emissions import CANDIDATE, clues, tag_shares
 from tagger.model.features import MOST_FEATURES, prefetch_parts
-from tagger.model.guesser import find_rows, prefetch_weights
 from tagger.model.neighbours import SILENT
 from tagger.model.smoothing import AFTER, BOUNDARY
 from tagger.model.trie import root
-from tagger.model.vocabulary import exact_key, folded_key, keys_of
+from tagger.model.vocabulary import exact_key, find_rows, folded_key, keys_of, prefetch_weights
 from tagger.runtime import hashing
 from tagger.runtime.compiled import Array, Record, int64, prefetch, records, step
 from tagger.runtime.hashing import MISSING, Key, find, mix, prefetch_bucket
@@ -74,7 +73,8 @@ class NewWords(NamedTuple):
     @classmethod
     def empty(cls, tags: int) -> Self:
         room = _WORDS_AT_ONCE * LONGEST_SPELLING * limits.TOKEN_CHARACTERS
-        (letters, lowered), offsets = np.empty((2, room), "u4"), np.zeros(_WORDS_AT_ONCE + 1, "i8")
+        letters, lowered = np.empty(room, np.uint32), np.empty(room, np.uint32)
+        offsets = np.zeros(_WORDS_AT_ONCE + 1, np.int64)
         tokens, counts = np.empty((2, _WORDS_AT_ONCE), np.int64)
         features = np.empty((_WORDS_AT_ONCE, MOST_FEATURES), np.uint64)
         return cls(

@@ -49,7 +49,9 @@ class Source:
         return at_line(self.name, self.line + count_lines(self.text[:position]), cause)
 
     def read(self) -> None:
-        size = max(self.window, len(self.text), 1)
+        # The first read is short, since it may come before the window has been chosen.
+        window = self.window if self.offset else min(self.window, 2 * SAMPLE_CHARACTERS)
+        size = max(window, len(self.text), 1)
         try:
             data = self._read_bytes(size)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:

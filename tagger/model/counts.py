@@ -90,6 +90,8 @@ class Counts:
         return Counts(words, tags, Events(*(column[examples] for column in events)), totals)
 
     def _renumbered(self, words: list[str], tags: list[str]) -> Events:
+        if (words, tags) == (self.words, self.tags):
+            return Events(*(column.astype(np.int32, copy=False) for column in self.events))
         word, tag = _positions(self.words, words), _positions(self.tags, tags)
         maps = (tag, word, tag, word, tag)
         return Events(*(new[column] for new, column in zip(maps, self.events, strict=True)))

@@ -23,6 +23,7 @@ _LONGEST_WORD = 60  # In which to look for a prefix.
 # Chosen on the English, French, German and Hungarian dev sets.
 _PER_LETTER = 3.0  # A longer ending's vote is worth this much more.
 _DOUBT = 2.0  # Added to the count of its words.
+_TAG_WEIGHTS = 1.0, 0.05  # Of the votes under the joined tag, and under its UPOS alone.
 
 
 class Edits(NamedTuple):
@@ -107,7 +108,7 @@ def _votes(tags: Array, forms: tuple[str, ...], edits: Array, is_regular: Array)
     found = _tally(endings[words, lengths], edits[words], np.ones(len(words)))
 
     worth = np.empty(len(found.keys))
-    worth[found.rows] = _PER_LETTER**lengths
+    worth[found.rows] = _PER_LETTER**lengths * np.resize(_TAG_WEIGHTS, len(tags))[words]
     worth /= np.bincount(found.rows) + _DOUBT
     sizes = np.minimum(np.diff(found.offsets), EDITS_PER_ENDING)
     kept = ragged.ranges(found.offsets[:-1], sizes)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.model.counts import tally
-from tagger.model.vocabulary import WordRows
+from tagger.model.vocabulary import WordRows, prefetch_weights
 from tagger.runtime import hashing, ragged
-from tagger.runtime.compiled import F32, Array, float32, int64, kernel, prefetch, step, unsigned
+from tagger.runtime.compiled import F32, Array, float32, int64, kernel, prefetch, step
 
 PASSES = 6
 RATE = 0.2
@@ -24,6 +24,7 @@ FULL_ROW_SHARE = 0.2
 # Smaller weights are dropped and the rest are rounded, for the sake of the model file.
 SMALLEST_WEIGHT, WEIGHT_STEP = 0.1, 1 / 32
 _NEGLIGIBLE_LOGIT = np.float32(-14)
+_FEATURES_AT_ONCE = 200_000  # With expected counts, each may occur with most of the tags.
 
 
 class Guesser(NamedTuple):
@@ -48,26 +49,6 @@ def _exp(x: float) -> float:
     for _ in range(6):
         power *= power
     return power
-
-
-@step
-def find_rows(rows: WordRows, features: Array) -> int:
-    """Replace features by their row numbers, and return how many have one."""
-    count = 0
-    for feature in features:
-        number = hashing.find(rows.lookup, feature)
-        prefetch(rows.offsets, number)
-        features[unsigned(count)] = max(number, 0)
-        count += number != hashing.MISSING
-    return count
-
-
-@step
-def prefetch_weights(rows: WordRows, numbers: Array) -> None:
-    for number in numbers:
-        prefetch(rows.weights, rows.offsets[number])
-        prefetch(rows.weights, rows.offsets[int64(number) + 1] - 1)
-        prefetch(rows.labels, rows.offsets[number])
 
 
 @step
@@ -140,10 +121,15 @@ def _blank_rows(
     count: int, numbers: Array, offsets: Array, examples: Examples, tag_count: int
 ) -> WordRows:
     """A zero weight for each feature and tag that occur together."""
-    example = ragged.owners(offsets)
-    lengths = np.diff(examples.offsets)[example]
-    tags = examples.tags[ragged.ranges(examples.offsets[example], lengths)]
-    return _rows(count, np.repeat(numbers, lengths), tags, np.zeros(len(tags)), tag_count)
+    pairs, first = [(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0))], 0
+    for run in ragged.runs(offsets, _FEATURES_AT_ONCE):
+        example, first = first + ragged.owners(run), first + len(run) - 1
+        lengths = examples.offsets[example + 1] - examples.offsets[example]
+        tags = examples.tags[ragged.ranges(examples.offsets[example], lengths)]
+        features = np.repeat(numbers[run[0] : run[-1]], lengths)
+        pairs.append(tally(features, tags, np.zeros(len(tags))))
+    features, tags, weights = map(np.concatenate, zip(*pairs, strict=True))
+    return _rows(count, features, tags, weights, tag_count)
 
 
 @step

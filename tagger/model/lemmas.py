@@ -7,12 +7,11 @@ import numpy as np
 from tagger.data.batch import Spans
 from tagger.data.characters import CHARACTERS, UPPER
 from tagger.model.edits import EDITS_PER_ENDING, LONGEST_ENDING, NO_EDIT, Edits
-from tagger.model.vocabulary import row
+from tagger.model.vocabulary import WordRows, find_rows, prefetch_weights
 from tagger.runtime.compiled import Array, Handle, int64, kernel, records, step
-from tagger.runtime.hashing import MISSING, Key, extend, find, key_of, mix
+from tagger.runtime.hashing import MISSING, Key, extend, find, key_of, mix, prefetch_bucket
 
 # Chosen on the English, French, German and Hungarian dev sets.
-_TAG_WEIGHTS = 1.0, 0.05  # Of the votes under the joined tag, and under its UPOS alone.
 _KNOWN_LEMMA, _KNOWN_WORD = 100.0, 3.0  # What they are multiplied by if the result is known.
 _BALLOT = records(lemma=np.uint64, edit=np.int64, votes=np.float64)
 
@@ -22,33 +21,34 @@ class _Word(NamedTuple):
     lowered: Array
 
 
+class _Room(NamedTuple):
+    word: _Word
+    endings: Array
+    ballots: Array
+
+
 def lemmatise(edits: Handle[Edits], words: Spans, tags: Array) -> Spans:
     """`tags` has a row for each word: the keys of its joined tag and of its UPOS."""
-    room = words.lengths().sum() + 2 * edits.value.parts.longest() * len(tags)
-    lemmas = Spans(np.empty(room, np.uint32), *np.empty((2, len(tags)), np.int64))
-    ballots = np.empty(len(_TAG_WEIGHTS) * (LONGEST_ENDING + 1) * EDITS_PER_ENDING + 1, _BALLOT)
-    spare = _Word(*np.empty((2, words.longest()), np.uint32))
-    size = _lemmatise(edits, words, tags, CHARACTERS, spare, ballots, lemmas)
+    most = words.lengths().sum() + 2 * edits.value.parts.longest() * len(tags)
+    lemmas = Spans(np.empty(most, np.uint32), *np.empty((2, len(tags)), np.int64))
+    endings = np.empty(tags.shape[1] * (LONGEST_ENDING + 1), np.uint64)
+    ballots = np.empty(len(endings) * EDITS_PER_ENDING + 1, _BALLOT)
+    room = _Room(_Word(*np.empty((2, words.longest()), np.uint32)), endings, ballots)
+    size = _lemmatise(edits, words, tags, CHARACTERS, room, lemmas)
     return lemmas._replace(codes=lemmas.codes[:size])
 
 
 @kernel(seconds=lambda edits, words, tags, *_: 1e-3 * len(tags))
 def _lemmatise(
-    edits: Edits,
-    words: Spans,
-    tags: Array,
-    characters: Array,
-    spare: _Word,
-    ballots: Array,
-    lemmas: Spans,
+    edits: Edits, words: Spans, tags: Array, characters: Array, room: _Room, lemmas: Spans
 ) -> int:
     size = 0
     for number in range(len(tags)):
-        word = _plain(words.codes[words.starts[number] : words.ends[number]], characters, spare)
+        word = _plain(words.codes[words.starts[number] : words.ends[number]], characters, room.word)
         lemmas.starts[number], lemma = size, lemmas.codes[size:]
         edit, word = _known(edits, word, tags[number])
         if edit == MISSING:
-            edit = _guess(edits, word, tags[number], ballots, lemma)
+            edit = _guess(edits, word, tags[number], room, lemma)
         lemmas.ends[number] = size = size + _apply(edits, edit, word, lemma)
     return size
 
@@ -75,19 +75,15 @@ def _known(edits: Edits, word: _Word, tags: Array) -> tuple[int, _Word]:
 
 
 @step
-def _guess(edits: Edits, word: _Word, tags: Array, ballots: Array, lemma: Array) -> int:
+def _guess(edits: Edits, word: _Word, tags: Array, room: _Room, lemma: Array) -> int:
     """An edit that gives the lemma with the most votes."""
-    count, exact, lowered = 0, _key(word.letters), _key(word.lowered)
-    for kind, tag in enumerate(tags):
-        ending = mix(tag, exact != lowered)
-        for length in range(min(len(word.letters), LONGEST_ENDING) + 1):
-            ending = extend(ending, word.lowered[-length]) if length else ending
-            start, end = row(edits.of_ending, ending)
-            for place in range(start, end):
-                edit, vote = edits.of_ending.labels[place], edits.of_ending.weights[place]
-                if _applies(edits, edit, word):
-                    result = _key(lemma[: _apply(edits, edit, word, lemma)])
-                    count = _cast(ballots, count, result, edit, _TAG_WEIGHTS[kind] * vote)
+    (_, offsets, labels, votes), ballots, count = edits.of_ending, room.ballots, 0
+    exact, lowered = _key(word.letters), _key(word.lowered)
+    for number in _endings(edits.of_ending, word.lowered, exact != lowered, tags, room.endings):
+        for place in range(offsets[number], offsets[int64(number) + 1]):
+            if _applies(edits, labels[place], word):
+                result = _key(lemma[: _apply(edits, labels[place], word, lemma)])
+                count = _cast(ballots, count, result, labels[place], votes[place])
     best, most = NO_EDIT, 0.0
     for ballot in ballots[:count]:
         if ballot.lemma != exact and ballot.lemma != lowered:
@@ -98,6 +94,21 @@ def _guess(edits: Edits, word: _Word, tags: Array, ballots: Array, lemma: Array)
         if ballot.votes > most:
             best, most = int64(ballot.edit), ballot.votes
     return best
+
+
+@step
+def _endings(rows: WordRows, letters: Array, has_capital: bool, tags: Array, keys: Array) -> Array:
+    """The rows of votes for its endings. Fetching them all at once saves a tenth of the time."""
+    count = 0
+    for tag in tags:
+        key = mix(tag, has_capital)
+        for length in range(min(len(letters), LONGEST_ENDING) + 1):
+            keys[count] = key = extend(key, letters[-length]) if length else key
+            prefetch_bucket(rows.lookup, key)
+            count += 1
+    numbers = keys[: find_rows(rows, keys[:count])]
+    prefetch_weights(rows, numbers)
+    return numbers
 
 
 @step

@@ -83,7 +83,9 @@ class Model:
         """
         if self.settings.smoothing != "contextual":
             return 1.0
-        totals = self.counts.word_totals()
+        rows = self.main.emissions.vocabulary  # Unlike the counts, it is in memory anyway.
+        totals = np.add.reduceat(rows.weights, rows.offsets[:-1], dtype=np.float64)
+        totals = totals[: len(self.counts.words)]  # The rest are for all letter cases.
         new_words = totals[totals < 1.5].sum() / totals.sum()  # By Good-Turing.
         return self.main.emissions.word_weight * float(max(1.15, 1.57 - 3.6 * new_words))
 

@@ -82,27 +82,15 @@ class Level:
 def pack(tries: list[Level], width: int) -> Trie:
     """Lay out the tries with these roots, over tags below `width`."""
     keys = np.concatenate([np.zeros(0, np.uint64), *(roots.labels for roots in tries)])
-    size, first_root = len(keys), 0
-    parents, tags, scores = [np.zeros(0, np.int64)], [np.zeros(0, np.int32)], [np.zeros(0)]
-    owners = [np.arange(len(keys))]
-    for level in tries:
-        first, first_root = first_root, first_root + len(level.labels)
-        owner = np.arange(first, first_root)
-        while level.below:
-            level = level.below
-            parents.append(level.parents + first)
-            tags.append(level.labels)
-            scores.append(level.scores)
-            owners.append(owner := owner[level.parents])
-            first, size = size, size + len(level.labels)
-    parent, tag = np.concatenate(parents), np.concatenate(tags)
-    offsets = ragged.offsets_of(np.bincount(parent, minlength=size))
-    by_parent = (np.sort(parent << 16 | tag) & 0xFFFF).astype(np.int32)
     # Each root's nodes lie together, the most used roots first, so that few cache lines are read.
     uses = np.concatenate([np.zeros(0), *map(Level.totals, tries)])
-    rank = np.empty(len(keys), np.int64)
-    rank[np.argsort(-uses, kind="stable")] = np.arange(len(keys))
-    order = np.sort(rank[np.concatenate(owners)] << 32 | np.arange(size)) & 0xFFFFFFFF
+    ranks = np.empty(len(keys), np.int32)
+    ranks[np.argsort(-uses, kind="stable")] = np.arange(len(keys))
+    parent, tag, score, rank = _nodes(tries, ranks)
+    size, by_parent = len(rank), _sorted_by(parent, tag).astype(np.uint16)
+    offsets = ragged.offsets_of(np.bincount(parent, minlength=size))
+    inner = np.flatnonzero(np.diff(offsets))
+    order = _sorted_by(rank[inner], inner)
     bases = np.zeros(size, np.uint32)
     room = 2 * size + 2 * width
     while not _place(order, offsets, by_parent, width, np.zeros((2, room), np.bool_), bases):
@@ -113,8 +101,33 @@ def pack(tries: list[Level], width: int) -> Trie:
     places = bases[parent] + tag
     cells["children"][places] = bases[len(keys) :]
     cells["tag"][places] = tag
-    cells["score"][places] = to_units(np.concatenate(scores))
+    cells["score"][places] = score
     return Trie(cells, hashing.index(keys, bases[: len(keys)]))
+
+
+def _nodes(tries: list[Level], ranks: Array) -> list[Array]:
+    """The parent, tag and score of all nodes after the roots, and the rank of every node's root."""
+    parents, tags, scores = ([np.zeros(0, kind)] for kind in (np.int32, np.uint16, np.int16))
+    all_ranks, size, first_root = [ranks], len(ranks), 0
+    for level in tries:
+        first, first_root = first_root, first_root + len(level.labels)
+        rank = ranks[first:first_root]
+        while level.below:
+            level = level.below
+            parents.append(level.parents + first)
+            tags.append(level.labels.astype(np.uint16))
+            scores.append(to_units(level.scores))
+            all_ranks.append(rank := rank[level.parents])
+            first, size = size, size + len(level.labels)
+    return list(map(np.concatenate, (parents, tags, scores, all_ranks)))
+
+
+def _sorted_by(keys: Array, values: Array) -> Array:
+    """The values, in the order of their keys and then in their own."""
+    pairs = np.left_shift(keys, 32, dtype=np.int64)
+    pairs |= values
+    pairs.sort()
+    return pairs.astype(np.uint32)
 
 
 @kernel()
@@ -126,9 +139,7 @@ def _place(
     frontier = width
     for node in order:
         start, end = offsets[node], offsets[node + 1]
-        if start == end:
-            continue
-        base = max(1, frontier - _LOOK_BACK - tags[start])
+        base = max(1, frontier - _LOOK_BACK - int64(tags[start]))
         while True:
             if base + width >= len(is_cell):
                 return False

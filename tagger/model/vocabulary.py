@@ -8,7 +8,7 @@ import numpy as np
 from tagger.data.characters import CHARACTERS, LOWER
 from tagger.model.counts import tally
 from tagger.runtime import hashing, ragged
-from tagger.runtime.compiled import F32, I64, U16, Array, int64, kernel, step
+from tagger.runtime.compiled import F32, I64, U16, Array, int64, kernel, prefetch, step, unsigned
 from tagger.runtime.hashing import Key, Table, extend, key_of, mix
 from tagger.text.spelling import Spelled, Word, spell_words, word_at
 
@@ -36,6 +36,26 @@ def row(rows: WordRows, key: Key) -> tuple[Any, Any]:
     if number == hashing.MISSING:
         return 0, 0
     return rows.offsets[number], rows.offsets[number + 1]
+
+
+@step
+def find_rows(rows: WordRows, keys: Array) -> int:
+    """Replace keys by their row numbers, and return how many have one."""
+    count = 0
+    for key in keys:
+        number = hashing.find(rows.lookup, key)
+        prefetch(rows.offsets, number)
+        keys[unsigned(count)] = max(number, 0)
+        count += number != hashing.MISSING
+    return count
+
+
+@step
+def prefetch_weights(rows: WordRows, numbers: Array) -> None:
+    for number in numbers:
+        prefetch(rows.weights, rows.offsets[number])
+        prefetch(rows.weights, rows.offsets[int64(number) + 1] - 1)
+        prefetch(rows.labels, rows.offsets[number])
 
 
 @step

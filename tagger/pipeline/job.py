@@ -14,6 +14,7 @@ from tagger.pipeline.stages import Pipeline, Request
 from tagger.runtime.parallel import deliver_in_order
 
 Task = Callable[[], str]
+_WORDY = 4  # Where the output is many times the input, this much less is read at once.
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,8 @@ class _Stream:
     def tasks(self, source: Source) -> Iterator[Task]:
         job, tail = self._job, "\n\n"
         found, to = job.formats_of(source)
-        # Where the output is many times the input, less is read at once.
-        is_brief = to == found or (to in ("slash", "tsv") and not job.request.columns)
-        source.window //= job.request.nbest or (1 if is_brief and not job.request.confidence else 2)
+        adds_columns = job.request.columns or job.request.confidence
+        window = source.window // (job.request.nbest or 1)
         reading = job.reading._replace(
             segment=job.pipeline.segment, whole=to == "jsonl" or bool(job.request.nbest)
         )
@@ -93,6 +93,8 @@ class _Stream:
             self._place(document, to)
             job.progress(f"{source.name}: {self._tokens:,} tokens")
             rewrites = registry.rewrites(document, found, to)
+            is_brief = rewrites or to == "slash" or (to == "tsv" and document.records is None)
+            source.window = window if is_brief and not adds_columns else window // _WORDY
             yield partial(self._written, document, to, registry.writer(to, rewrites))
             if rewrites:
                 tail = tail[-4:] + text_of(
