@@ -13,7 +13,7 @@ from tagger.catalogue import open_model
 from tagger.data.batch import Batch, Spans, runs_of
 from tagger.data.document import Document, Path, TaggedSentence
 from tagger.data.results import ScoredToken, ScoredWord, Token, Word, records_of
-from tagger.data.tagset import JOINT, TAG, TAG_COLUMNS, Labels
+from tagger.data.tagset import JOINT, TAG, TAG_COLUMNS
 from tagger.errors import TaggerError
 from tagger.model import file
 from tagger.model.counts import Counts, Lexicon, merge_lexicons
@@ -202,7 +202,7 @@ class Tagger:
                 for name in ("lemma", *TAG_COLUMNS)
             )
             results += ragged.rows(
-                records_of(Word, Labels.of(words).strings(), *columns, *_places(done)), offsets
+                records_of(Word, words.shared_strings(), *columns, *_places(done)), offsets
             )
         return results
 
@@ -288,7 +288,7 @@ class Tagger:
         request = Request(decoder, confidence=kind is ScoredToken)
         for done in self.pipeline.stream(self.pipeline.split(text), request, self.jobs):
             extras = _sureness(done) if request.confidence else ()
-            texts = Labels.of(_as_written(done)).strings()  # Equal ones are made once.
+            texts = _as_written(done).shared_strings()
             tokens = records_of(kind, texts, self._tag_names(done), *_places(done), *extras)
             results += ragged.rows(tokens, done.batch.offsets)
         return results

@@ -49,6 +49,17 @@ class Spans(NamedTuple):
         bounds = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
         return [text[start:end] for start, end in bounds]
 
+    def distinct(self) -> tuple[list[str], Array]:
+        """The different strings, and which of them each one is."""
+        numbers, firsts = hashing.number(self.keys())
+        return self.take(firsts).strings(), numbers
+
+    def shared_strings(self) -> list[str]:
+        """Equal ones are one object, which for running text saves time and memory."""
+        names, numbers = self.distinct()
+        strings: list[str] = np.array(names, object).take(numbers).tolist()
+        return strings
+
     def string(self, position: int) -> str:
         return text_of(self.codes[self.starts[position] : self.ends[position]])
 
@@ -85,8 +96,8 @@ class Spans(NamedTuple):
         has_marks = self.codes.max(initial=0) >= _FIRST_MARK
         if not has_marks or unicodedata.is_normalized("NFC", text_of(self.codes)):
             return self
-        numbers, firsts = hashing.number(self.keys())
-        return Spans.of(list(map(composed, self.take(firsts).strings()))).take(numbers)
+        names, numbers = self.distinct()
+        return Spans.of(list(map(composed, names))).take(numbers)
 
     def longest(self) -> int:
         return int(self.lengths().max(initial=0))
@@ -138,7 +149,7 @@ class Batch(NamedTuple):
         return cls(words, np.array(offsets, np.int64))
 
     def sentences(self) -> list[list[str]]:
-        return ragged.rows(self.words.strings(), self.offsets)
+        return ragged.rows(self.words.shared_strings(), self.offsets)
 
     def pieces(self) -> Array:
         """The offsets of its sentences, none empty, and the endless ones cut."""

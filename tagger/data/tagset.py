@@ -28,8 +28,7 @@ class Labels(NamedTuple):
 
     @classmethod
     def of(cls, spans: Spans) -> Self:
-        numbers, firsts = hashing.number(spans.keys())
-        return cls(spans.take(firsts).strings(), numbers)
+        return cls(*spans.distinct())
 
     @classmethod
     def joined(cls, columns: "list[Labels]", joint: str) -> "Labels":

@@ -80,13 +80,14 @@ class Level:
 
 
 def pack(tries: list[Level], width: int) -> Trie:
-    """Lay out the tries with these roots, over tags below `width`."""
+    """Lay out the tries with these roots, over tags below `width`, and let go of them."""
     keys = np.concatenate([np.zeros(0, np.uint64), *(roots.labels for roots in tries)])
     # Each root's nodes lie together, the most used roots first, so that few cache lines are read.
     uses = np.concatenate([np.zeros(0), *map(Level.totals, tries)])
     ranks = np.empty(len(keys), np.int32)
     ranks[np.argsort(-uses, kind="stable")] = np.arange(len(keys))
     parent, tag, score, rank = _nodes(tries, ranks)
+    tries.clear()  # They take as much memory as all that follows.
     size, by_parent = len(rank), _sorted_by(parent, tag).astype(np.uint16)
     offsets = ragged.offsets_of(np.bincount(parent, minlength=size))
     inner = np.flatnonzero(np.diff(offsets))
