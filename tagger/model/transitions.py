@@ -36,7 +36,7 @@ def transition_score(transitions: Transitions, past: Record, tag: int) -> int:
     cells = transitions.cells
     return (
         int64(transitions.bigrams[past.tag1, tag])
-        + past.score
+        + int64(past.score)
         + child(cells, past.trigram, tag).score
         + child(cells, past.after, tag).score
         + child(cells, past.history, tag).score
