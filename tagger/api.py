@@ -1,6 +1,7 @@
 """`Tagger`: the Python interface to a model."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -34,8 +35,6 @@ if TYPE_CHECKING:
     from tagger.report.explanation import Explanation
 
 Words = Sequence[str]
-# Sentences, their given tags, and a row for the results of each.
-_Task = tuple[list[Words], list[list[str | None]] | None, list[list[Any]]]
 Result = TypeVar("Result")
 
 
@@ -265,23 +264,24 @@ class Tagger:
             else iter(list, None)
         )
 
-        def task_of(run: list[Words]) -> _Task:
-            tags = None if constraints is None else list(islice(constraints, len(run)))
-            return run, tags, list(islice(blanks, len(run)))
+        runs: deque[list[Words]] = deque()  # Those under way.
 
-        def work(task: _Task) -> list[list[Result]]:
-            run, tags, rows = task
+        def document_of(run: list[Words]) -> Document:
+            runs.append(run)
             document = Document(Batch.of(run))
-            if tags is not None:
+            if constraints is not None:
+                tags = list(islice(constraints, len(run)))
                 if list(map(len, tags)) != list(map(len, run)):
                     raise TaggerError("`given` must have a tag or None for every token")
                 document.given[TAG] = Spans.of([tag or "" for tag in chain(*tags)])
-            results = per_token(chain.from_iterable(run), self.pipeline.run(document, request))
-            ragged.fill(rows, results, document.batch.offsets)
-            return rows
+            return document
 
-        tasks = map(task_of, runs_of(sentences))
-        return list(chain.from_iterable(ordered_map(work, tasks, self.jobs)))
+        results: list[list[Result]] = []
+        for done in self.pipeline.stream(map(document_of, runs_of(sentences)), request, self.jobs):
+            rows = list(islice(blanks, len(run := runs.popleft())))
+            ragged.fill(rows, per_token(chain.from_iterable(run), done), done.batch.offsets)
+            results += rows
+        return results
 
     def _tag_text(self, kind: type[Result], text: str, decoder: str) -> list[list[Result]]:
         results: list[list[Result]] = []

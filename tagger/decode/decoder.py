@@ -70,8 +70,8 @@ class Decoder:
         # Inside a sentence, and then each alone: opening one if it has a capital, or else caseless.
         for offsets in (np.array([0, len(words)]), np.arange(len(words) + 1)):
             build_lattice(space, Batch(spans, offsets))
-        self._prepared = space.memo.copy()
-        self._idle.append(Workspace(self._model, space.memo))  # Without room for that lattice.
+        self._prepared = space.memo
+        self._idle += (self._borrow(), self._borrow())  # The first thread to help need not wait.
 
     def best_path(self, batch: Batch, given: Array = NONE_GIVEN) -> Array:
         space = self._borrow()
