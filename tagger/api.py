@@ -256,14 +256,7 @@ class Tagger:
         given: Iterable[Sequence[str | None]] | None = None,
     ) -> list[list[Result]]:
         constraints = None if given is None else map(list, given)
-        # Rows that are made first are scanned by the garbage collector while they are empty.
-        blanks: Iterator[list[Any]]
-        blanks = (
-            iter([[] for _ in range(len(sentences))])
-            if type(sentences) is list
-            else iter(list, None)
-        )
-
+        blanks = _blank_rows(sentences)
         runs: deque[list[Words]] = deque()  # Those under way.
 
         def document_of(run: list[Words]) -> Document:
@@ -292,6 +285,13 @@ class Tagger:
             tokens = records_of(kind, texts, self._tag_names(done), *_places(done), *extras)
             results += ragged.rows(tokens, done.batch.offsets)
         return results
+
+
+def _blank_rows(sentences: Iterable[object]) -> Iterator[list[Any]]:
+    """Those that are made all at once are scanned by the garbage collector while they are empty."""
+    if type(sentences) is list:
+        yield from [[] for _ in range(len(sentences))]
+    yield from iter(list, None)
 
 
 def _places(done: Document) -> tuple[list[int], list[int]]:
