@@ -8,7 +8,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tagger import limits
-from tagger.data.characters import LONGEST_SPELLING
 from tagger.decode.candidates import (
     FREE,
     WordModel,
@@ -22,7 +21,7 @@ from tagger.model.features import MOST_FEATURES, prefetch_parts
 from tagger.model.neighbours import SILENT
 from tagger.model.smoothing import AFTER, BOUNDARY
 from tagger.model.trie import root
-from tagger.model.vocabulary import exact_key, find_rows, folded_key, keys_of, prefetch_weights
+from tagger.model.vocabulary import find_rows, keys_of, prefetch_weights
 from tagger.runtime import hashing
 from tagger.runtime.compiled import Array, Record, int64, prefetch, records, step
 from tagger.runtime.hashing import MISSING, Key, find, mix, prefetch_bucket
@@ -72,14 +71,10 @@ class NewWords(NamedTuple):
 
     @classmethod
     def empty(cls, tags: int) -> Self:
-        room = _WORDS_AT_ONCE * LONGEST_SPELLING * limits.TOKEN_CHARACTERS
-        letters, lowered = np.empty(room, np.uint32), np.empty(room, np.uint32)
-        offsets = np.zeros(_WORDS_AT_ONCE + 1, np.int64)
+        spelled = Spelled.empty(_WORDS_AT_ONCE, _WORDS_AT_ONCE * limits.TOKEN_CHARACTERS)
         tokens, counts = np.empty((2, _WORDS_AT_ONCE), np.int64)
         features = np.empty((_WORDS_AT_ONCE, MOST_FEATURES), np.uint64)
-        return cls(
-            tokens, Spelled(letters, lowered, offsets), features, counts, np.empty(tags, "f4")
-        )
+        return cls(tokens, spelled, features, counts, np.empty(tags, np.float32))
 
 
 @step
@@ -136,8 +131,8 @@ def _add_words(
     spell_into(tokens, new.tokens[:count], model.characters, new.spelled)
     for n in range(count):
         word = word_at(new.spelled, n, model.characters)
-        prefetch_bucket(emissions.vocabulary.lookup, exact_key(word))
-        prefetch_bucket(model.trie.roots, mix(AFTER, folded_key(word, 0, len(word.letters))))
+        prefetch_bucket(emissions.vocabulary.lookup, word.exact)
+        prefetch_bucket(model.trie.roots, mix(AFTER, word.folded))
         prefetch_parts(word, emissions.vocabulary)
     for n in range(count):
         word, case = word_at(new.spelled, n, model.characters), int64(tokens.cases[new.tokens[n]])

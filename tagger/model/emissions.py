@@ -9,7 +9,7 @@ from tagger.model import guesser
 from tagger.model.features import note_features
 from tagger.model.guesser import Guesser
 from tagger.model.trie import UNITS_PER_NAT, child
-from tagger.model.vocabulary import WordRows, exact_key, folded_key
+from tagger.model.vocabulary import WordRows
 from tagger.runtime.compiled import F64, Array, Record, float32, float64, int64, records, step
 from tagger.runtime.hashing import MISSING, find
 from tagger.text.identity import CASELESS, INITIAL
@@ -43,7 +43,7 @@ class Emissions(NamedTuple):
 def clues(emissions: Emissions, word: Word, case: int, ample: float, features: Array) -> int:
     """Note the features to guess the word's tag by: none if it was seen `ample` times with one."""
     vocabulary = emissions.vocabulary
-    own = find(vocabulary.lookup, exact_key(word))
+    own = find(vocabulary.lookup, word.exact)
     if own != MISSING and vocabulary.weights[vocabulary.offsets[own]] >= ample:
         return 0
     return note_features(word, case, vocabulary, emissions.classes, features)
@@ -56,10 +56,10 @@ def tag_shares(emissions: Emissions, word: Word, case: int, rows: Array, shares:
     `rows` are the guesser's for the word's clues. Returns whether the word is known.
     """
     vocabulary, weight = emissions.vocabulary, emissions.guess_weight
-    own, folded = find(vocabulary.lookup, exact_key(word)), MISSING
+    own, folded = find(vocabulary.lookup, word.exact), MISSING
     guesser.predict(emissions.guesser, rows, shares)
     if emissions.folds_case and case >= INITIAL:  # Its case says little or nothing.
-        folded = find(vocabulary.lookup, folded_key(word, 0, len(word.letters)))
+        folded = find(vocabulary.lookup, word.folded)
     if folded != MISSING and (case == CASELESS or own == MISSING or emissions.opener_weight):
         weight += emissions.opener_weight * _add_counts(vocabulary, folded, weight, shares)
     if own != MISSING and not (emissions.folds_case and case == CASELESS):

@@ -5,7 +5,7 @@ import unicodedata
 import numpy as np
 
 from tagger.data.characters import CHARACTERS, DIGIT, MARK, UNCASED, composed, is_letter
-from tagger.model.vocabulary import WordRows, exact_key, folded_key, main_tag, row
+from tagger.model.vocabulary import WordRows, folded_key, main_tag, row
 from tagger.runtime.compiled import Array, float64, int64, kernel, step
 from tagger.runtime.hashing import SEED, Key, extend, mix, prefetch_bucket
 from tagger.text.identity import CASELESS
@@ -62,16 +62,15 @@ def note_features(
     word: Word, case: int, vocabulary: WordRows, classes: WordRows, features: Array
 ) -> int:
     """Put the word's features in `features`, and return how many they are."""
-    folded = folded_key(word, 0, len(word.letters))
     count = _note(features, int64(0), CASE, SEED, case)
     count = _note_form(word, case, features, count)
     count = _note_affixes(word, case, features, count)
     count = _note_parts(word, vocabulary, features, count)
-    start, end = row(classes, folded)
+    start, end = row(classes, word.folded)
     for position in range(start, min(end, start + _CLASSES)):
         count = _note(features, count, WORD_CLASS, SEED, int64(classes.labels[position]))
     if case != CASELESS:
-        return _note_other_case(word, folded, case, vocabulary, features, count)
+        return _note_other_case(word, case, vocabulary, features, count)
     for position in range(count):  # Caseless words have weights of their own.
         features[position] |= _CASELESS_BIT
     return count
@@ -81,7 +80,8 @@ def note_features(
 def prefetch_parts(word: Word, vocabulary: WordRows) -> None:
     """What `note_features` will look up."""
     length = len(word.letters)
-    for ending in range(min(length - _SHORTEST_STEM, _LONGEST_ENDING) + 1):
+    prefetch_bucket(vocabulary.lookup, word.folded)
+    for ending in range(1, min(length - _SHORTEST_STEM, _LONGEST_ENDING) + 1):
         prefetch_bucket(vocabulary.lookup, folded_key(word, 0, length - ending))
     for head in range(_SHORTEST_STEM, min(length - 1, _LONGEST_HEAD) + 1):
         prefetch_bucket(vocabulary.lookup, folded_key(word, length - head, length))
@@ -167,11 +167,11 @@ def _note_parts(word: Word, vocabulary: WordRows, features: Array, count: int) -
 
 @step
 def _note_other_case(
-    word: Word, folded: Key, case: int, vocabulary: WordRows, features: Array, count: int
+    word: Word, case: int, vocabulary: WordRows, features: Array, count: int
 ) -> int:
     """The tags of the same word in other letter case, its own counts left out."""
-    start, end = row(vocabulary, folded)
-    own_start, own_end = row(vocabulary, exact_key(word))
+    start, end = row(vocabulary, word.folded)
+    own_start, own_end = row(vocabulary, word.exact)
     total = float64(0)
     for position in range(start, end):
         total += vocabulary.weights[position]

@@ -9,8 +9,8 @@ from tagger.data.characters import CHARACTERS, LOWER
 from tagger.model.counts import tally
 from tagger.runtime import hashing, ragged
 from tagger.runtime.compiled import F32, I64, U16, Array, int64, kernel, prefetch, step, unsigned
-from tagger.runtime.hashing import Key, Table, extend, key_of, mix
-from tagger.text.spelling import Spelled, Word, spell_words, word_at
+from tagger.runtime.hashing import Key, Table, key_of, mix
+from tagger.text.spelling import Spelled, Word, fold, spell_words, word_at
 
 
 class WordRows(NamedTuple):
@@ -24,7 +24,7 @@ class WordRows(NamedTuple):
 
 class WordKeys(NamedTuple):
     exact: Array
-    folded: Array  # Lower-cased, and never equal to an exact key.
+    folded: Array
     rough: Array  # What stands in for a rare word when it is another word's context.
     rough_folded: Array
 
@@ -66,17 +66,6 @@ def main_tag(vocabulary: WordRows, key: Key) -> int:
 
 
 @step
-def exact_key(word: Word) -> Key:
-    return key_of(word.letters, 0, len(word.letters))
-
-
-@step
-def fold(key: Key) -> Key:
-    """Mark the key of lower-cased letters."""
-    return extend(key, 0xFFFFFFFF)
-
-
-@step
 def folded_key(word: Word, start: int, end: int) -> Key:
     return fold(key_of(word.lowered, start, end))
 
@@ -92,8 +81,8 @@ def _rough_key(letters: Array, word: Word) -> Key:
 @step
 def keys_of(word: Word) -> WordKeys:
     return WordKeys(
-        exact_key(word),
-        folded_key(word, 0, len(word.letters)),
+        word.exact,
+        word.folded,
         _rough_key(word.letters, word),
         _rough_key(word.lowered, word),
     )

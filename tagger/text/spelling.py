@@ -1,6 +1,6 @@
 """The spelling under which a word is looked up: plain typography, accents decomposed."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from tagger.data.batch import Batch, Spans
 from tagger.data.characters import CHARACTERS, DOTTED_I, LONGEST_SPELLING, composed
 from tagger.runtime import hashing
 from tagger.runtime.compiled import Array, kernel, step, unsigned
+from tagger.runtime.hashing import SEED, Key, extend
 from tagger.text.identity import ALIASES_END, Tokens, identify
 
 _DOT_ABOVE, _CAPITAL_I, _SMALL_I, _DOTTED_I = map(ord, f"\u0307Ii{DOTTED_I}")
@@ -17,7 +18,9 @@ _MOST_MARKS = 30  # In a row, as in stream-safe text.
 class Word(NamedTuple):
     letters: Array
     lowered: Array
-    characters: Array  # The table that describes them.
+    exact: Key
+    folded: Key  # In lower case, and never equal to an exact key.
+    characters: Array  # The table that describes its letters.
 
 
 class Spelled(NamedTuple):
@@ -26,32 +29,45 @@ class Spelled(NamedTuple):
     letters: Array
     lowered: Array
     offsets: Array
+    exact: Array
+    folded: Array
+
+    @classmethod
+    def empty(cls, words: int, characters: int) -> Self:
+        letters, lowered = (np.empty(LONGEST_SPELLING * characters, np.uint32) for _ in range(2))
+        keys = np.empty((2, words), np.uint64)
+        return cls(letters, lowered, np.zeros(words + 1, np.int64), *keys)
 
 
 @step
 def word_at(spelled: Spelled, number: int, characters: Array) -> Word:
-    start, end = spelled.offsets[number], spelled.offsets[number + 1]
-    return Word(spelled.letters[start:end], spelled.lowered[start:end], characters)
+    letters, lowered, offsets, exact, folded = spelled
+    own = slice(offsets[number], offsets[number + 1])
+    return Word(letters[own], lowered[own], exact[number], folded[number], characters)
+
+
+@step
+def fold(key: Key) -> Key:
+    """Mark the key of lower-cased letters."""
+    return extend(key, 0xFFFFFFFF)
 
 
 @step
 def spell_into(tokens: Tokens, which: Array, characters: Array, spelled: Spelled) -> None:
-    (codes, starts, ends), end = tokens.words, 0
+    (codes, starts, ends), letters, end = tokens.words, spelled.letters, 0
     for number, token in enumerate(which):
+        start, exact, lowered = end, SEED, SEED
         if tokens.keys[token] < ALIASES_END:
-            spelled.letters[end] = spelled.lowered[end] = tokens.keys[token]
-            end += 1
+            letters[end], end = tokens.keys[token], end + 1
         else:
-            start = end
             for code in codes[starts[token] : ends[token]]:
                 for place in range(characters[code].length):
-                    end = _append(
-                        spelled.letters, start, end, characters[code].spelling[place], characters
-                    )
-            for place in range(start, end):
-                spelled.lowered[unsigned(place)] = characters[
-                    spelled.letters[unsigned(place)]
-                ].lower
+                    end = _append(letters, start, end, characters[code].spelling[place], characters)
+        for place in range(start, end):
+            letter = letters[unsigned(place)]
+            spelled.lowered[unsigned(place)] = lower = characters[letter].lower
+            exact, lowered = extend(exact, letter), extend(lowered, lower)
+        spelled.exact[number], spelled.folded[number] = exact, fold(lowered)
         spelled.offsets[number + 1] = end
 
 
@@ -77,12 +93,10 @@ _spell = kernel(seconds=lambda tokens, which, *_: 5e-5 * len(which))(spell_into)
 
 
 def spell(tokens: Tokens, which: Array) -> Spelled:
-    words = tokens.words.take(which)
-    room = LONGEST_SPELLING * int((words.ends - words.starts).sum())
-    letters, lowered = np.empty((2, room), np.uint32)
-    offsets = np.zeros(len(which) + 1, np.int64)
-    _spell(tokens, which.astype(np.int32), CHARACTERS, Spelled(letters, lowered, offsets))
-    return Spelled(letters[: offsets[-1]], lowered[: offsets[-1]], offsets)
+    spelled = Spelled.empty(len(which), int(tokens.words.take(which).lengths().sum()))
+    _spell(tokens, which.astype(np.int32), CHARACTERS, spelled)
+    used = slice(spelled.offsets[-1])
+    return spelled._replace(letters=spelled.letters[used], lowered=spelled.lowered[used])
 
 
 def spell_words(words: list[str]) -> Spelled:
