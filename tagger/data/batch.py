@@ -16,7 +16,7 @@ from tagger.runtime import hashing, ragged
 from tagger.runtime.compiled import Array, is_compiling, kernel
 
 Sentence = TypeVar("Sentence", bound=Sequence[object])
-_FIRST_SENTENCES, _BATCH_TOKENS = 400, 60_000
+_FIRST_SENTENCES, _BATCH_TOKENS = 400, 100_000
 _FIRST_MARK = 0x300  # Text below this is composed as it is.
 
 
