@@ -56,6 +56,16 @@ class Data:
                 stream.writelines([text] * times)
         return path
 
+    def varied(self) -> Path:
+        """The model-labelled text as prose: 9.1M tokens of many kinds, and no sentence twice."""
+        path = self.scratch / "varied.txt"
+        if not path.exists():
+            with open(path, "w", encoding="utf-8") as stream:
+                for source in sorted((self.folder / "silver").glob("*.tsv.gz")):
+                    sentences = read_corpus(source, fields="word,upos,xpos,feats")
+                    stream.writelines(map(_FORMS["txt"], sentences))
+        return path
+
 
 def prose(sentence: list[tuple[str, Any]]) -> str:
     """With punctuation and clitics against their words, as people write."""

@@ -19,6 +19,9 @@ def run(data: Data) -> None:
     text = data.written(brown + data.tagged("brown.test"), "tokens")
     learning = "train", data.path("ewt-upos.few"), "--untagged", text, "-o", data.scratch / "m"
     _row("`train --untagged`, 1M tokens", [process(*TAGGER, *learning) for _ in range(2)][1:])
+    for options in ([], ["--to", "jsonl"], ["--confidence"], ["--to", "conllu"]):
+        runs = [process(*TAGGER, "tag", data.varied(), *options) for _ in range(2)]
+        _row(f"`{' '.join(['tag', *options])}`, varied text", runs[1:])
     _tagging(data, [prose(sentence) for sentence in data.tagged("brown.test")])
 
 

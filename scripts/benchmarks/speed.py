@@ -68,14 +68,17 @@ def run(data: Data) -> None:
 
 def _raw_text(data: Data) -> None:
     brown = data.tagged("brown.train")
-    file, sample = data.written(brown, "txt", 10), "\n".join(map(prose, brown[:1000]))
-    share = len(sample) / file.stat().st_size
-    command = clock(*TAGGER, "tag", file, "--to", "conllu")
-    others = {"UDPipe": peers.udpipe(data.treebank("en_ewt-ud-dev")), "spaCy": peers.spacy_small()}
-    for peer, annotate in others.items():
+    sample = "\n".join(map(prose, brown[:1000]))
+    udpipe, spacy = peers.udpipe(data.treebank("en_ewt-ud-dev")), peers.spacy_small()
+    for name, file, peer, annotate in (
+        ("Brown ten times", data.written(brown, "txt", 10), "UDPipe", udpipe),
+        ("varied text", data.varied(), "UDPipe", udpipe),
+        ("varied text", data.varied(), "spaCy", spacy),
+    ):
         if annotate:
+            command, scale = clock(*TAGGER, "tag", file, "--to", "conllu"), file.stat().st_size
             ours, theirs = medians(command, _timed(annotate, sample), runs=3)
-            _row("`tagger tag --to conllu`, 9.3M tokens", peer, ours, theirs / share)
+            _row(f"`tagger tag --to conllu`, {name}", peer, ours, theirs * scale / len(sample))
 
     chinese = data.scratch / "chinese.model"
     Tagger.train(data.treebank("zh_gsd14-ud-train")).save(chinese)
