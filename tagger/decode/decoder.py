@@ -108,7 +108,7 @@ def _best_path_by_groups(
 ) -> None:
     """Each group is searched while it is in the cache, and its candidates need no copying.
 
-    Building the whole lattice first makes tagging a tenth slower, and one sentence twice as slow.
+    Building the whole lattice first makes tagging a tenth slower, and a single sentence by half.
     """
     pieces, first = in_pieces(builder.model, batch), 0
     group = Graph(graph.columns, builder.memo.candidates, graph.trie, graph.beam)

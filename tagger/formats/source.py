@@ -128,7 +128,12 @@ class Source:
 
 def plain_name(path: PathLike) -> Path:
     """Without `.gz`."""
-    return Path(path).with_suffix("") if Path(path).suffix.lower() == ".gz" else Path(path)
+    name = Path(path)
+    return name.with_suffix("") if _is_packed(path) else name
+
+
+def _is_packed(path: PathLike) -> bool:
+    return os.fspath(path).lower().endswith(".gz")
 
 
 @contextmanager
@@ -136,7 +141,7 @@ def opened(path: PathLike, encoding: str = "utf-8") -> Iterator[Source]:
     if path == "-":
         yield Source("standard input", cast(io.BufferedIOBase, sys.stdin.buffer), encoding)
         return
-    with open(path, "rb") if plain_name(path) == Path(path) else gzip.open(path) as stream:
+    with gzip.open(path) if _is_packed(path) else open(path, "rb") as stream:
         yield Source(os.fspath(path), stream, encoding, is_file=os.path.isfile(path))
 
 

@@ -87,13 +87,10 @@ class Edges:
         gaps = np.flatnonzero(doubtful & unclear & ~paragraphs[1:-1])
         left, right = chunks.take(gaps), chunks.take(gaps + 1)
         after = np.where(paragraphs[gaps + 2], CAPITAL, chunks["head"].take(gaps + 2, mode="clip"))
-
-        def ends(before: Array) -> Array:
-            found = patterns(before, left, right, after, opens[gaps + 1])
-            return np.asarray(sum(map(self._weights.take, found), left["end"] + right["start"]) > 0)
-
-        # No pattern reaches back into an earlier sentence.
-        inside, at_start = ends(chunks["tail"][gaps - 1]), ends(np.full_like(after, ABSENT))
+        # No pattern reaches back into an earlier sentence, so each gap is weighed both ways.
+        before = np.array([chunks["tail"][gaps - 1], np.full_like(after, ABSENT)])
+        found = patterns(before, left, right, after, opens[gaps + 1])
+        inside, at_start = sum(map(self._weights.take, found), left["end"] + right["start"]) > 0
         opens[gaps + 1] = inside
         for place in np.flatnonzero(inside != at_start).tolist():
             opens[gaps[place] + 1] ^= opens[gaps[place]]

@@ -18,7 +18,9 @@ from tagger.text.conventions import Conventions
 from tagger.text.sentences import BEFORE_NUMBERS
 from tagger.text.words import SCHEMES
 
-MARKS = "\"'“”‘’«»„()[],.;:!?"  # They may stand on either side of the word.
+MARKS = (
+    "\"'“”‘’«»„()[],.;:!?，。、；：！？（）「」《》"  # They may stand on either side of the word.
+)
 _IS_MARK = np.isin(np.arange(ord(max(MARKS)) + 2), list(map(ord, MARKS)))
 _SHORTEST = 4
 _ALONE = 8
@@ -56,9 +58,9 @@ def _find_keys(chunks: Spans, characters: Array, listed: Array, keys: Array) -> 
             first += 1
         while first < last and _is_mark(codes[unsigned(last - 1)]):
             last -= 1
-        kind = (
-            _kind_of_word(codes[first:last], characters, listed) if last - first >= _SHORTEST else 0
-        )
+        is_unit = last - first == 1 and characters[codes[first]].unspaced
+        is_word = last - first >= _SHORTEST or is_unit
+        kind = _kind_of_word(codes[first:last], characters, listed) if is_word else 0
         if kind:
             keys[number] = mix(mix(key_of(codes, start, first), kind), key_of(codes, last, end))
         else:
@@ -81,7 +83,7 @@ def _kind_of_word(word: Array, characters: Array, listed: Array) -> int:
         opens = is_capital and place == 0
         key = extend(key, character.lower if opens else word[place])
         digits += character.kind == DIGIT
-        is_plain &= character.regular and (character.kind != UPPER or opens)
+        is_plain &= (character.regular or len(word) == 1) and (character.kind != UPPER or opens)
     may_have_unit = head.kind == DIGIT and tail.kind == LOWER
     entry = max(find(listed, key), 0)
     if not is_plain or may_have_unit or (is_capital and digits > 0) or entry == _ALONE:

@@ -21,7 +21,8 @@ def with_line_starts(
     )
     if len(lines) > 2 or (len(lines) == 2 and len(labels)):
         _follow_lines(chunks, spans.starts, spans.ends, lines, opens)
-    opens[np.setdiff1d(labels[opens[labels]] + 1, lines)] = False  # "2." is no sentence by itself.
+    if len(labels):  # "2." is no sentence by itself.
+        opens[np.setdiff1d(labels[opens[labels]] + 1, lines)] = False
     return opens
 
 

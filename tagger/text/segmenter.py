@@ -54,13 +54,8 @@ class Segmenter:
         if fault := chunks.overlong():
             raise ProseError.at(chunks.starts[fault[0]], fault[1])
         numbers, rest = self._look_up(text, chunks), len(text)
-        described, after_blank_lines = (
-            self._chunks.take(numbers),
-            line_ends[1:][np.diff(line_ends) == 0],
-        )
-        by_words = sentences.starts_by_words(
-            described, chunks, after_blank_lines, self._conventions
-        )
+        described, paragraphs = self._chunks.take(numbers), line_ends[1:][np.diff(line_ends) == 0]
+        by_words = sentences.starts_by_words(described, chunks, paragraphs, self._conventions)
         opens = lines.with_line_starts(by_words, described, chunks, line_ends, opens_line)
         offsets = cut_every(limits.PIECE_TOKENS, np.flatnonzero(opens))
         if not final:
@@ -70,20 +65,20 @@ class Segmenter:
             offsets = offsets[: last + 1]
             rest = int(chunks.starts[offsets[-1]]) if offsets[-1] else 0
 
-        total = int(self._decisions["tokens"][numbers].sum())
-        words, bounds = (
-            Spans(chunks.codes, *np.empty((2, total), np.int64)),
-            np.zeros(total + 1, np.int64),
-        )
-        count = _cut(
-            Batch(chunks, offsets), numbers, self._decisions, self._cuts, Batch(words, bounds)
-        )
-        batch = Batch(words.take(slice(bounds[count])), bounds[: count + 1].copy())
+        batch = self._tokens(Batch(chunks, offsets), numbers)
         document = Document(batch, offset=0, passages=Spans(chunks.codes, *np.array([[0], [rest]])))
-        paragraphs = np.append(chunks.starts, -1)[np.append(0, after_blank_lines)]
-        document.paragraphs = np.isin(words.starts[batch.offsets[:-1]], paragraphs)
+        places = np.append(chunks.starts, len(text))[np.concatenate([[0], paragraphs, [-1]])]
+        firsts = batch.words.starts[batch.offsets[:-1]]
+        document.paragraphs = places[places.searchsorted(firsts)] == firsts
         self._mend(document, text[:rest])
         return document, rest
+
+    def _tokens(self, chunks: Batch, numbers: Array) -> Batch:
+        total = int(self._decisions["tokens"][numbers].sum())
+        words = Spans(chunks.words.codes, *np.empty((2, total), np.int64))
+        bounds = np.zeros(total + 1, np.int64)
+        count = _cut(chunks, numbers, self._decisions, self._cuts, Batch(words, bounds))
+        return Batch(words.take(slice(bounds[count])), bounds[: count + 1].copy())
 
     @cached_property
     def _listed(self) -> Array:

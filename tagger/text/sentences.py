@@ -178,14 +178,17 @@ def starts_by_words(chunks: Array, spans: Spans, firsts: Array, conventions: Con
     # Closing marks and smiles that stand apart belong to the stop before them.
     for _ in range(2):
         apart = np.flatnonzero(endings[1:] >= CLOSERS) + 1
+        if not len(apart):
+            break
         stopped = (endings[apart - 1] >= DOUBTFUL) & (endings[apart - 1] <= QUOTED_CRY)
         endings[apart[stopped]] = QUOTED_STOP
     opens = paragraphs.copy()
     opens[1:-1] |= by_rule(endings[:-1], openings[1:])
     if conventions.edges.patterns:
-        # A stop before a clear start needs no odds, which would mislead on other kinds of text.
+        # Clear ends and clear joins need no odds, which would mislead on other kinds of text.
         least = np.where(endings[:-1] >= WEAK_STOP, NUMBER, OPENER)
         is_clear = opens[1:-1] & (endings[:-1] >= INNER) & (openings[1:] >= least)
+        is_clear |= (openings[1:] == CONTINUES) | (endings[:-1] == BOUND) & (openings[1:] <= KNOWN)
         is_spaced = spans.starts[1:] > spans.ends[:-1]
         conventions.edges.weigh(chunks, is_spaced & ~is_clear, paragraphs, opens)
     for start in np.flatnonzero((opens & ~paragraphs)[1:] & (endings == QUOTED_CRY)).tolist():

@@ -77,6 +77,12 @@ def test_a_plain_stop_ends_a_sentence_whatever_the_treebank(trained, name):
     assert [text for text in texts if len(trained(name).tag_text(text)) != 2] == []
 
 
+@pytest.mark.parametrize("name", ["en_ewt", "fr_sequoia", "hu_szeged", "de_gsd"])
+def test_no_sentence_ends_inside_a_broken_word_or_before_a_comma(trained, name):
+    text = "Kurt-\nzweil met the com\xad\nmittee ( at last ) , and left ."
+    assert len(trained(name).tag_text(text)) == 1
+
+
 def test_a_treebank_teaches_where_its_sentences_end_without_a_stop(write):
     """Its items open with a dash, and its colons end nothing. The words tried are new to it."""
     rng, words = random.Random(0), [f"w{letter}ord" for letter in "abcdefghijklmnop"]

@@ -168,7 +168,7 @@ def test_spacing_turns_straight_quotes_in_prose(penn):
     assert [t.tag for t in tokens if t.text in "\"'"] == ["''", "``", "''", "POS"]
 
 
-@pytest.mark.parametrize("name", ["en_ewt", "fr_sequoia", "de_gsd", "hu_szeged"])
+@pytest.mark.parametrize("name", ["en_ewt", "fr_sequoia", "de_gsd", "hu_szeged", "zh_gsd14"])
 def test_like_chunks_share_only_decisions_that_they_would_get_alone(data, name, monkeypatch):
     file, rng = data / "ud" / f"{name}-ud-dev.conllu.gz", random.Random(0)
     conventions = Tagger.train(file).model.conventions
@@ -184,13 +184,15 @@ def test_like_chunks_share_only_decisions_that_they_would_get_alone(data, name, 
         "Ağır",
         "λόγος",
         "ვარდი",
+        "が",
+        "ก",
     ] * 9
     marks = [*likeness.MARKS, "...", "?!", ".)", '."', *[""] * 20]
     text = " ".join(rng.choice(marks) + word + rng.choice(marks) for word in words)
     found = []
     for few in (0, 10**9):
         monkeypatch.setattr("tagger.text.segmenter._FEW_CHUNKS", few)
-        segmenter = Segmenter(conventions)
+        segmenter = Segmenter(conventions, by_unit=name == "zh_gsd14")
         found.append((segmenter.segment(text)[0].batch.sentences(), segmenter._size))
     assert found[0][0] == found[1][0]
     assert found[0][1] < found[1][1]
