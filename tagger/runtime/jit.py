@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import numba
@@ -66,13 +66,16 @@ def _entry(function: Any) -> Any:
 
 def _definition(function: Any, seen: set[Any]) -> Iterator[bytes]:
     """The function's code, with every step and constant that it reaches, in whatever file."""
-    code = function.__code__
     seen.add(function)
-    yield code.co_code + repr((code.co_consts, code.co_names)).encode()
-    values = [function.__globals__.get(name) for name in code.co_names]
+    names: list[str] = []
+    for code in _nested(function.__code__):
+        constants = [one for one in code.co_consts if not isinstance(one, CodeType)]
+        yield code.co_code + repr((constants, code.co_names)).encode()
+        names += code.co_names
+    values = [function.__globals__.get(name) for name in names]
     for module in [one for one in values if isinstance(one, ModuleType)]:
         if module.__name__.startswith("tagger"):
-            values += [getattr(module, name, None) for name in code.co_names]
+            values += [getattr(module, name, None) for name in names]
     for value in values:
         if isinstance(value, np.ndarray):
             yield value.tobytes()
@@ -82,6 +85,14 @@ def _definition(function: Any, seen: set[Any]) -> Iterator[bytes]:
             yield from _definition(value, seen)
         else:
             yield repr(getattr(value, "_fields", ())).encode()
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    """It and its comprehensions, whose `repr` would differ from one process to the next."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
 
 
 @structref.register

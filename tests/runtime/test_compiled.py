@@ -45,6 +45,21 @@ def test_the_cache_key_covers_constants_of_other_files(monkeypatch):
     assert list(jit._definition(outer, set())) != before
 
 
+def test_every_kernel_has_the_same_cache_key_in_each_process():
+    script = """
+import gc, pkgutil, tagger
+from tagger.runtime import compiled, jit
+for module in pkgutil.walk_packages(tagger.__path__, "tagger."):
+    if not module.name.startswith(("tagger.__main__", "tagger.integrations")):
+        __import__(module.name)
+kernels = [one for one in gc.get_objects() if type(one) is compiled.Kernel]
+print(*sorted(jit._entry(one.function).__name__ for one in kernels))
+"""
+    first, second = (python(script, PYTHONHASHSEED=seed) for seed in "12")
+    assert first == second
+    assert "_n_best_" in first
+
+
 def test_a_cache_file_that_is_cut_short_is_replaced(tmp_path):
     script = "import numpy; from tagger.runtime.hashing import number"
     script += "; print(number(numpy.arange(10**6) % 3)[1])"
