@@ -29,7 +29,7 @@ _UNTAGGED_WEIGHT = 0.3
 _TEMPERATURE = 0.5
 # A small corpus is held out in turns, until this many tokens have been scored.
 _ENOUGH_TOKENS, _MOST_TURNS, _HELD_OUT = 3000, 5, 0.1
-_FEWEST_SENTENCES, _TRIAL_TOKENS = 20, 300_000
+_FEWEST_SENTENCES, _TRIAL_TOKENS = 20, 500_000
 # A few held-out sentences cannot show a small difference. With ten times as much untagged text as
 # tagged, round 1 gained at least this on every dev split, so it starts with that much credit.
 _PLENTY, _CREDIT = 10, 0.005

@@ -18,9 +18,8 @@ from tagger.text.conventions import Conventions
 from tagger.text.sentences import BEFORE_NUMBERS
 from tagger.text.words import SCHEMES
 
-MARKS = (
-    "\"'“”‘’«»„()[],.;:!?，。、；：！？（）「」《》"  # They may stand on either side of the word.
-)
+# These may stand on either side of the word.
+MARKS = "\"'“”‘’«»„()[],.;:!?，。、；：！？（）「」《》"
 _IS_MARK = np.isin(np.arange(ord(max(MARKS)) + 2), list(map(ord, MARKS)))
 _SHORTEST = 4
 _ALONE = 8
