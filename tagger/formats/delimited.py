@@ -44,7 +44,7 @@ def write_tsv(document: Document) -> str:
     columns: list[Column] = [words]
     for spans in (labels(document, TAG, None), *further_columns(document).values()):
         columns += ["\t", spans]
-    text = render([Each([*columns, "\n"]), "\n"], np.unique(offsets))
+    text = render([Each([*columns, "\n"]), "\n"], ragged.union(offsets))
     return text[:-1] if document.unfinished else text
 
 
@@ -77,7 +77,7 @@ def _write_headed(document: Document, delimiter: str, after_sentence: str) -> st
         cause = f"the field {quoted(late[0])} comes too late for the header; write jsonl instead"
         raise document.error(0, cause)
     row = [part for column in columns.values() for part in (delimiter, column)][1:]
-    text = render([Each([*row, "\n"]), after_sentence], np.unique(offsets))
+    text = render([Each([*row, "\n"]), after_sentence], ragged.union(offsets))
     header = delimiter.join(spreadsheet.field(name, delimiter) for name in columns) + "\n"
     return header * document.opens_output + text
 
@@ -92,7 +92,7 @@ def rewrite(document: Document) -> str:
     ours = (ours or {TAG: labels(document, TAG, quote)}) | further_columns(document, quote)
 
     headers = headers[table.cells.line_starts[headers] < length]
-    all_lines = np.union1d(lines, headers)
+    all_lines = ragged.union(lines, headers)
     is_header, places = np.isin(all_lines, headers), np.searchsorted(lines, headers)
     present = np.where(is_header, layout.width, table.cells.present[all_lines])
     edits: list[tuple[Spans, list[Column]]] = []

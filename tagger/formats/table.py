@@ -58,7 +58,7 @@ class Table:
 
     def field(self, number: int, lines: Array) -> Spans:
         codes, starts, ends = self.written(number, lines)
-        if not self.unquoted.size:
+        if not (self.values or self.unquoted.any()):
             return Spans(codes, starts, ends)
         inside, values = self.unquoted[lines, number], self.values.get(number, {})
         which = np.flatnonzero(np.isin(lines, list(values)))
@@ -116,11 +116,12 @@ def _unquote(table: Table, text: str, dialect: Dialect, final: bool) -> None:
     doubtful = opened & ~table.unquoted
     if dialect.delimiter == "\t" and dialect.word >= 0:
         # A spreadsheet quotes all fields, or those that need it. Other quotes are the token's.
-        alone = np.flatnonzero(opened[:, dialect.word] & (opened.sum(1) == 1))
+        alone = np.flatnonzero(opened[:, dialect.word])
+        alone = alone[opened[alone].sum(1) == 1]
         words = table.written(dialect.word, alone).strings()
         own = alone[np.array([not re.search('.[,;" ].', word) for word in words], np.bool_)]
         table.unquoted[own] = doubtful[own] = False
-    for line in np.flatnonzero(doubtful.any(1)).tolist():
+    for line in np.unique(np.flatnonzero(doubtful) // doubtful.shape[1]).tolist():
         if not table.continued[line] and not _read_quoted(table, text, dialect, line, final):
             table.length = int(cells.line_starts[line])
             table.cells = _Cells(*(column[:line] for column in cells))

@@ -16,6 +16,7 @@ from tagger.formats.layout import BOUNDARY, Layout, column, content, find_layout
 from tagger.formats.reading import Reading, take_rows
 from tagger.formats.source import Source
 from tagger.formats.table import Table, parse_table
+from tagger.runtime import ragged
 from tagger.runtime.compiled import Array
 
 _FINAL = {".", "!", "?", "。", "！", "？"}
@@ -48,7 +49,7 @@ def read(source: Source, reading: Reading, format: str = "tsv") -> Iterator[Docu
         rows, ends, headers = sort_lines(table, layout)
         rows, ends = _tokens(table, layout, reading, rows, ends)
         ends = ends[:0] if SENTENCE in roles and _is_filled(table, roles[SENTENCE], rows) else ends
-        ends = np.union1d(ends, _implied_ends(table, roles, rows, marked))
+        ends = ragged.union(ends, _implied_ends(table, roles, rows, marked))
         document = take_rows(source, reading, table, roles, rows, ends)
         rows, restore = (
             document.carried.lines,
@@ -80,16 +81,16 @@ def sort_lines(table: Table, layout: Layout) -> tuple[Array, Array, Array]:
     is_row, ends = (widths > 0) & ~table.continued, np.flatnonzero((widths == 0) & ~table.continued)
     if WORD in layout.roles:
         openings = table.first_characters()
+        is_long = table.cells.ends[:, 0] > table.cells.starts[:, 0] + 1
+        is_dashed = (openings == ord("-")) & is_long
         maybe = np.isin(openings, _MARKUP_OPENINGS) & (
-            (widths == 1) | (openings == ord("-")) | layout.dialect.spaced & (openings != ord("s"))
+            (widths == 1) | is_dashed | layout.dialect.spaced & (openings != ord("s"))
         )
         markup = [
             n for n in np.flatnonzero(maybe & is_row).tolist() if layout.is_markup(table.line(n))
         ]
         is_row[markup] = False
-        ends = np.union1d(ends, [n for n in markup if BOUNDARY.fullmatch(table.line(n))]).astype(
-            "i8"
-        )
+        ends = ragged.union(ends, [n for n in markup if BOUNDARY.fullmatch(table.line(n))])
     is_header = np.arange(len(widths)) == header
     if layout.width > 1 and layout.names:  # Files that were joined repeat their header.
         same = np.flatnonzero(is_row)
@@ -100,7 +101,7 @@ def sort_lines(table: Table, layout: Layout) -> tuple[Array, Array, Array]:
     if layout.header > 1 and layout.width > 1:
         is_title[:-1] |= is_header[1:] & (widths[:-1] == 1)
     headers = np.flatnonzero(is_header)
-    return np.flatnonzero(is_row & ~is_header & ~is_title), np.union1d(ends, headers), headers
+    return np.flatnonzero(is_row & ~is_header & ~is_title), ragged.union(ends, headers), headers
 
 
 def refuse_wide_rows(table: Table, layout: Layout, rows: Array) -> None:
@@ -127,7 +128,7 @@ def _tokens(
             else "has no column of tags; name one in `fields`, as in tag=HEADING"
         )
         table.refuse(rows, {cause: untagged & ~wordless})
-    return rows[~wordless], np.union1d(ends, rows[wordless])
+    return rows[~wordless], ragged.union(ends, rows[wordless])
 
 
 def _is_filled(table: Table, number: int, rows: Array) -> bool:

@@ -44,3 +44,9 @@ def runs(offsets: Array, size: int) -> list[Array]:
     """The offsets of runs of whole rows, each with about `size` items."""
     cuts = np.unique([*np.searchsorted(offsets, np.arange(0, offsets[-1], size)), len(offsets) - 1])
     return [offsets[first : last + 1] for first, last in pairwise(cuts)]
+
+
+def union(*places: ArrayLike) -> Array:
+    """The distinct ones, in order. On sorted runs, `np.union1d` takes many times as long."""
+    merged = np.sort(np.concatenate([np.asarray(one, np.int64) for one in places]), kind="stable")
+    return np.asarray(merged[np.diff(merged, prepend=-1) > 0])
