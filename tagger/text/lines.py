@@ -15,14 +15,14 @@ def with_line_starts(
     opens: Array, chunks: Array, spans: Spans, line_ends: Array, opens_line: bool
 ) -> Array:
     """`opens` says whether each of the described chunks opens a sentence by its words alone."""
-    opens, labels = opens.copy(), np.flatnonzero((chunks["marker"] == LABEL)[:-1])
+    opens, markers = opens.copy(), np.flatnonzero(chunks["marker"][:-1] != PLAIN)
     lines = np.unique(
         np.concatenate([[0] if opens_line else line_ends[:0], line_ends, [len(chunks)]])
     )
-    if len(lines) > 2 or (len(lines) == 2 and len(labels)):
+    if len(lines) > 2 or (len(lines) == 2 and len(markers)):
         _follow_lines(chunks, spans.starts, spans.ends, lines, opens)
-    if len(labels):  # "2." is no sentence by itself.
-        opens[np.setdiff1d(labels[opens[labels]] + 1, lines)] = False
+    if len(markers):  # Neither "2." nor a bullet is a sentence by itself.
+        opens[np.setdiff1d(markers[opens[markers]] + 1, lines)] = False
     return opens
 
 

@@ -37,6 +37,8 @@ def split_up(tagger, text):
             "Ticket Prices\nThe adult fare is five pounds.",
             "Ticket Prices | The adult fare is five pounds .",
         ),
+        ("Bring a coat\n- A torch\n- We go", "Bring a coat | - A torch | - We go"),
+        ("- A\n- A\n- A", "- A | - A | - A"),
         ("# Results\nWe found no change.", "# Results | We found no change ."),
         (
             "On the way to the old station we happened to meet\n"
