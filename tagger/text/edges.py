@@ -90,7 +90,12 @@ class Edges:
         # No pattern reaches back into an earlier sentence, so each gap is weighed both ways.
         before = np.array([chunks["tail"][gaps - 1], np.full_like(after, ABSENT)])
         found = patterns(before, left, right, after, opens[gaps + 1])
-        inside, at_start = sum(map(self._weights.take, found), left["end"] + right["start"]) > 0
+        odds = sum(map(self._weights.take, found), left["end"] + right["start"])
+        # Four capitals in a row are Title Case, in which a capital says nothing.
+        is_last = paragraphs[gaps + 2] | paragraphs.take(gaps + 3, mode="clip")
+        beyond = np.where(is_last, CAPITAL, chunks["head"].take(gaps + 3, mode="clip"))
+        is_title = (np.array([left["head"], right["head"], after, beyond]) == CAPITAL).all(0)
+        inside, at_start = np.where(is_title, opens[gaps + 1], odds > 0)
         opens[gaps + 1] = inside
         for place in np.flatnonzero(inside != at_start).tolist():
             opens[gaps[place] + 1] ^= opens[gaps[place]]

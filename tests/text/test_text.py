@@ -38,6 +38,7 @@ def split_up(tagger, text):
             "Ticket Prices | The adult fare is five pounds .",
         ),
         ("Bring a coat\n- A torch\n- We go", "Bring a coat | - A torch | - We go"),
+        ("Why We Left And What They Said To Us", "Why We Left And What They Said To Us"),
         ("- A\n- A\n- A", "- A | - A | - A"),
         ("# Results\nWe found no change.", "# Results | We found no change ."),
         (
