@@ -82,11 +82,11 @@ class Spans(NamedTuple):
 
     def keys(self) -> Array:
         keys = np.full(len(self.starts), hashing.SEED)
-        if is_compiling() or len(keys) < self.longest():
+        if is_compiling() or len(keys) < (longest := self.longest()):
             _hash(self, keys)
             return keys
         longer = np.arange(len(keys))  # A letter at a time: a model's words need no numba.
-        for place in range(self.longest()):
+        for place in range(longest):
             longer = longer[self.starts[longer] + place < self.ends[longer]]
             keys[longer] = hashing.extend(keys[longer], self.codes[self.starts[longer] + place])
         return keys

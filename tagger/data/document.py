@@ -113,7 +113,7 @@ class Document:
         kept = np.diff(self.batch.offsets) > 0
         return replace(
             self,
-            batch=Batch(self.batch.words, np.unique(self.batch.offsets)),
+            batch=Batch(self.batch.words, ragged.union(self.batch.offsets)),
             paragraphs=None if self.paragraphs is None else self.paragraphs[kept],
             records=self.records and list(compress(self.records, kept)),
         )

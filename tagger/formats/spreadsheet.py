@@ -7,6 +7,7 @@ import numpy as np
 
 from tagger.data.batch import Spans
 from tagger.data.document import Record
+from tagger.runtime import ragged
 
 # What a spreadsheet would run, after any apostrophes. Signs alone and numbers are harmless.
 _FORMULA = re.compile(r"'*(?:=.|[-+@](?![\d.,]+(?:[eE][-+]?\d+)?%?\Z).*\w)", re.DOTALL)
@@ -27,7 +28,7 @@ def field(text: str, delimiter: str) -> str:
 
 def fields(spans: Spans, delimiter: str) -> Spans:
     special = spans.holding(np.isin(spans.codes, [*b'"\r\n', ord(delimiter)]))
-    which = np.union1d(special, np.flatnonzero(np.isin(spans.codes[spans.starts], _OPENINGS)))
+    which = ragged.union(special, np.flatnonzero(np.isin(spans.codes[spans.starts], _OPENINGS)))
     return spans.replaced(which, [field(one, delimiter) for one in spans.take(which).strings()])
 
 

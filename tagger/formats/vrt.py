@@ -14,6 +14,7 @@ from tagger.data.tagset import TAG
 from tagger.formats import delimited
 from tagger.formats.render import Column, Each, render
 from tagger.formats.xml import END, START, Element, Event, Markup, local
+from tagger.runtime import ragged
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -31,9 +32,9 @@ def write(document: Document) -> str:
         lines = render([Each([*columns, "\n"])], offsets).split("\n")[:-1]
         text = "".join(line + "\n" for line in _Weaver(document.carried).woven(document, lines))
     else:
-        records = document.without_empty().records or [{}] * (len(np.unique(offsets)) - 1)
+        records = document.without_empty().records or [{}] * (len(ragged.union(offsets)) - 1)
         openings = Spans.of([_tag("s", _attributes(record)) + "\n" for record in records])
-        text = render([openings, Each([*columns, "\n"]), "</s>\n"], np.unique(offsets))
+        text = render([openings, Each([*columns, "\n"]), "</s>\n"], ragged.union(offsets))
         text = text.partition("\n")[2] if document.tokens_before else text
         text = text.removesuffix("</s>\n") if document.unfinished else text
     opening = _tag("text", {"id": document.name}) + "\n"

@@ -61,7 +61,7 @@ class Sequences:
 
     def __init__(self, symbols: Array, offsets: Array) -> None:
         self._shards = []
-        for bounds in ragged.runs(np.unique(offsets), _SHARD_SYMBOLS):
+        for bounds in ragged.runs(ragged.union(offsets), _SHARD_SYMBOLS):
             own = symbols[bounds[0] : bounds[-1]].astype(np.int64)
             places, firsts = hashing.number(own)
             self._shards.append(_Shard(own, bounds - bounds[0], own[firsts], places))

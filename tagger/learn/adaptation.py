@@ -10,6 +10,7 @@ from tagger.learn.material import Material
 from tagger.model.counts import count_tagged, shifted
 from tagger.model.model import Model
 from tagger.pipeline.stages import Pipeline, Request
+from tagger.runtime import ragged
 
 # Beside the counts of a corpus large enough to be pruned, one more would change nothing. So a token
 # counts this many times, and one that corrects the model far more. Chosen on EWT's dev set.
@@ -32,7 +33,7 @@ def adapted(start: Model, material: Material, is_simple: bool) -> Material:
     ours = pipeline.run(replace(document), Request()).columns[TAG]
     kept = pipeline.run(document, Request(keep_tags=True)).columns[TAG]
     corrects = ~kept.equals(ours)
-    offsets = np.unique(document.batch.offsets)
+    offsets = ragged.union(document.batch.offsets)
     # A word's event, and the next, which has it as context.
     touched = shifted(corrects, offsets, False, 0) | shifted(corrects, offsets, False, 1)
     weights = np.where(touched, _CORRECTION_WEIGHT, _TOKEN_WEIGHT)

@@ -15,7 +15,7 @@ from tagger.text.spelling import word_types
 
 
 def count_annotations(document: Document, column: str) -> Counts:
-    """Of the sentences whose main tags are complete. The counts of those are not among them."""
+    """Of all its text, and of the sentences whose main tags are complete, but not of those tags."""
     main = document.given_tags(column)
     gaps = {} if document.texts is None else count_gaps(document.texts, document.paragraphs)
     if "" in main.names:

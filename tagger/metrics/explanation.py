@@ -8,6 +8,7 @@ import numpy as np
 
 from tagger import limits
 from tagger.data.batch import Batch
+from tagger.data.characters import CHARACTERS
 from tagger.data.document import Path
 from tagger.data.glosses import meanings
 from tagger.data.tagset import TAG
@@ -26,7 +27,7 @@ from tagger.pipeline.ranking import joined
 from tagger.pipeline.stages import Pipeline
 from tagger.runtime.compiled import Array
 from tagger.text.identity import identify
-from tagger.text.pieces import pieces_of
+from tagger.text.pieces import cut_pieces
 from tagger.text.spelling import spell
 
 _CANDIDATES, _REASONS = 4, 4
@@ -74,7 +75,8 @@ def explain(pipeline: Pipeline, batch: Batch) -> Reasoning:
     if not 0 < batch.offsets[-1] <= limits.PIECE_TOKENS:
         raise TaggerError(f"a sentence to explain must have 1 to {limits.PIECE_TOKENS:,} tokens")
     columns, paths, ending = list[Column](), [Path([], 0.0)], 0.0
-    for first, last in pairwise(pieces_of(batch, pipeline.model.main.emissions.folds_case)):
+    pieces = cut_pieces(batch, CHARACTERS, pipeline.model.main.emissions.folds_case)
+    for first, last in pairwise(pieces):
         piece = Batch(batch.words.take(slice(first, last)), np.array([0, last - first]))
         own, own_paths = _explain_piece(pipeline, piece)
         for place, column in enumerate(own):  # A list marker's score goes before them.

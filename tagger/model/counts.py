@@ -264,7 +264,7 @@ def count_tagged(batch: Batch, tags: Labels, weights: Array | None = None) -> Co
     """`weights` has one for each token and each sentence's end."""
     if not len(tags.numbers):
         return Counts()
-    (words, word), offsets = word_types(batch), np.unique(batch.offsets)
+    (words, word), offsets = word_types(batch), ragged.union(batch.offsets)
     counts = count_path(words, tags.names, word, tags.numbers, offsets, weights)
     keys = np.unique(fingerprints(words, word, offsets))
     return replace(counts, fingerprints=keys, notes=_inner_stops(Labels(words, word), offsets))

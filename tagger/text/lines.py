@@ -3,6 +3,7 @@
 import numpy as np
 
 from tagger.data.batch import Spans
+from tagger.runtime import ragged
 from tagger.runtime.compiled import Array
 from tagger.text.sentences import BOUND, BULLET, COMMON, HASHES, LABEL, NUMBER, PLAIN, WORD
 
@@ -16,9 +17,7 @@ def with_line_starts(
 ) -> Array:
     """`opens` says whether each of the described chunks opens a sentence by its words alone."""
     opens, markers = opens.copy(), np.flatnonzero(chunks["marker"][:-1] != PLAIN)
-    lines = np.unique(
-        np.concatenate([[0] if opens_line else line_ends[:0], line_ends, [len(chunks)]])
-    )
+    lines = ragged.union([0] if opens_line else [], line_ends, [len(chunks)])
     if len(lines) > 2 or (len(lines) == 2 and len(markers)):
         _follow_lines(chunks, spans.starts, spans.ends, lines, opens)
     if len(markers):  # Neither "2." nor a bullet is a sentence by itself.

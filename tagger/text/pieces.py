@@ -4,16 +4,12 @@ import numpy as np
 
 from tagger import limits
 from tagger.data.batch import Batch, Spans
-from tagger.data.characters import CHARACTERS, DIGIT, LOWER, UPPER, is_letter
-from tagger.runtime.compiled import Array, kernel, step
+from tagger.data.characters import DIGIT, LOWER, UPPER, is_letter
+from tagger.runtime.compiled import Array, step
 
 _BULLETS = tuple(map(ord, "-*+•‣◦▪●"))
 _STOP, _OPEN, _CLOSE = map(ord, ".()")
 _LONGEST_MARKER, _MOST_DIGITS = 3, 2  # In tokens, as in "( a )".
-
-
-def pieces_of(batch: Batch, at_markers: bool) -> Array:
-    return _cut(batch, CHARACTERS, at_markers)
 
 
 @step
@@ -36,9 +32,6 @@ def cut_pieces(batch: Batch, characters: Array, at_markers: bool) -> Array:
             pieces[count], count = start, count + 1
     pieces[count] = offsets[-1]
     return pieces[: count + 1]
-
-
-_cut = kernel(seconds=lambda batch, *_: 2e-5 * len(batch.offsets))(cut_pieces)
 
 
 @step
