@@ -1,8 +1,9 @@
 """Keys under which chunks that the rules cannot tell apart share one decision.
 
-Of most plain words, the rules see only the case, the digits, whether it ends in s and whether it is
-common, a starter or a linker. So "(walrus)," is decided as "(penguins)," was. `listed_words` must
-name any word of which a rule sees more; the tests compare both ways on real text.
+Of most plain words, the rules see only the case, the digits, whether it is short, whether it ends
+in s and whether it is common, a starter or a linker. So "(walrus)," is decided as "(penguins),"
+was, and "walrus-like" as "penguin-free". `listed_words` must name any word of which a rule sees
+more; the tests compare both ways on real text.
 """
 
 from itertools import chain
@@ -12,7 +13,7 @@ import numpy as np
 from tagger.data.batch import Spans
 from tagger.data.characters import CHARACTERS, DIGIT, LOWER, UPPER
 from tagger.runtime import hashing
-from tagger.runtime.compiled import Array, int64, kernel, step, unsigned
+from tagger.runtime.compiled import Array, int64, kernel, step
 from tagger.runtime.hashing import SEED, Key, extend, find, key_of, mix
 from tagger.text.conventions import Conventions
 from tagger.text.sentences import BEFORE_NUMBERS
@@ -21,49 +22,50 @@ from tagger.text.words import SCHEMES
 # These may stand on either side of the word.
 MARKS = "\"'“”‘’«»„()[],.;:!?，。、；：！？（）「」《》"
 _IS_MARK = np.isin(np.arange(ord(max(MARKS)) + 2), list(map(ord, MARKS)))
-_SHORTEST = 4
-_ALONE = 8
+_JOINTS, _NUMBER_JOINTS = tuple(map(ord, "-'’.,:")), tuple(map(ord, ".,:"))
+_LONG = 4  # From here on, no rule counts a word's letters.
+# The rules know a word that is _ALONE by name, and see the letters before one that is _BOUND.
+_ALONE, _BOUND = 8, 9
+_UNLIKE = np.uint64(0)
 _S = ord("s")
 
 
 def listed_words(conventions: Conventions) -> Array:
-    """A table from a word to the sets that it is in, or to _ALONE if more is known of it."""
+    """A table from a word to the sets that it is in, or to _ALONE or _BOUND."""
     entries = chain(
-        *(conventions.whole, conventions.enclitics, conventions.proclitics),
+        *(conventions.whole, conventions.enclitics, conventions.proclitics, conventions.prefixes),
         *(conventions.abbreviations, conventions.inner_stops, BEFORE_NUMBERS, SCHEMES),
-        *(conventions.edges.ends, conventions.edges.starts),
         (pair.replace(" ", "") for pair in conventions.fused),
     )
     kinds: dict[str, int] = {}
     for bit, words in enumerate((conventions.common, conventions.starters, conventions.linkers)):
         kinds |= {word: kinds.get(word, 0) | 1 << bit for word in words}
-    kinds |= dict.fromkeys((entry.lower().strip(MARKS) for entry in entries), _ALONE)
+    names = chain(map(str.lower, entries), conventions.edges.ends, conventions.edges.starts)
+    kinds |= dict.fromkeys((name.strip(MARKS + "-") for name in names), _ALONE)
+    kinds |= {one.partition("'")[2]: _BOUND for one in conventions.enclitics if one[:1].isalnum()}
     keys, firsts = np.unique(Spans.of(list(kinds)).keys(), return_index=True)
     return hashing.index(keys, np.array(list(kinds.values()), np.int32)[firsts])
 
 
 def likeness_keys(chunks: Spans, listed: Array) -> Array:
-    keys = np.empty(len(chunks.starts), np.uint64)
-    _find_keys(chunks, CHARACTERS, listed, keys)
+    """Like chunks differ in length only by their first word."""
+    keys = chunks.keys()
+    _replace_keys(chunks, CHARACTERS, listed, keys)
     return keys
 
 
 @kernel()
-def _find_keys(chunks: Spans, characters: Array, listed: Array, keys: Array) -> None:
+def _replace_keys(chunks: Spans, characters: Array, listed: Array, keys: Array) -> None:
     codes, starts, ends = chunks
     for number in range(len(keys)):
         start, end = first, last = starts[number], ends[number]
-        while first < last and _is_mark(codes[unsigned(first)]):
+        while first < last and _is_mark(codes[first]):
             first += 1
-        while first < last and _is_mark(codes[unsigned(last - 1)]):
+        while first < last and _is_mark(codes[last - 1]):
             last -= 1
-        is_unit = last - first == 1 and characters[codes[first]].unspaced
-        is_word = last - first >= _SHORTEST or is_unit
-        kind = _kind_of_word(codes[first:last], characters, listed) if is_word else 0
-        if kind:
-            keys[number] = mix(mix(key_of(codes, start, first), kind), key_of(codes, last, end))
-        else:
-            keys[number] = key_of(codes, start, end)
+        likeness = _of_words(codes[first:last], characters, listed)
+        if likeness != _UNLIKE:
+            keys[number] = mix(mix(key_of(codes, start, first), likeness), key_of(codes, last, end))
 
 
 @step
@@ -72,20 +74,52 @@ def _is_mark(code: int) -> bool:
 
 
 @step
-def _kind_of_word(word: Array, characters: Array, listed: Array) -> int:
-    """A number for all that the rules see of it, or 0 if they may see more."""
+def _of_words(letters: Array, characters: Array, listed: Array) -> Key:
+    """The likeness of one word, or of two with a joint between them."""
+    joint, digits = len(letters), 0
+    for place in range(len(letters)):
+        digits += characters[letters[place]].kind == DIGIT
+        joint = place if letters[place] in _JOINTS else joint
+    first = _of_word(letters[:joint], characters, listed)
+    if joint == len(letters) or first == _UNLIKE:
+        return first
+    second = _of_word(letters[joint + 1 :], characters, listed)
+    entry = _entry(letters, characters, listed)
+    is_joined = letters[joint] not in _NUMBER_JOINTS or digits == len(letters) - 1
+    if second == _UNLIKE or not is_joined or entry == _ALONE:
+        return _UNLIKE
+    return mix(mix(mix(first, letters[joint]), second), (len(letters) - joint) * _ALONE + entry)
+
+
+@step
+def _of_word(word: Array, characters: Array, listed: Array) -> Key:
+    """A key for all that the rules see of it, or _UNLIKE if it is no plain word."""
+    if len(word) == 0:
+        return _UNLIKE
     head, tail = characters[word[0]], characters[word[-1]]
-    is_capital, digits, is_plain = head.kind == UPPER, 0, True
-    key: Key = SEED
+    is_unit, digits, is_plain = head.unspaced and len(word) == 1, 0, True
     for place in range(len(word)):
         character = characters[word[place]]
-        opens = is_capital and place == 0
-        key = extend(key, character.lower if opens else word[place])
         digits += character.kind == DIGIT
-        is_plain &= (character.regular or len(word) == 1) and (character.kind != UPPER or opens)
+        is_plain &= (character.regular or is_unit) and (character.kind != UPPER or place == 0)
     may_have_unit = head.kind == DIGIT and tail.kind == LOWER
-    entry = max(find(listed, key), 0)
-    if not is_plain or may_have_unit or (is_capital and digits > 0) or entry == _ALONE:
-        return 0
+    entry = _entry(word, characters, listed)
+    if not is_plain or may_have_unit or (head.kind == UPPER and digits > 0) or entry == _BOUND:
+        return _UNLIKE
+    if entry == _ALONE or (len(word) == 1 and head.kind in (LOWER, UPPER)):
+        return key_of(word, 0, len(word))
     kind = 4 * int64(head.kind) + int64(digits > 0) + int64(digits == len(word))
-    return (4 * kind + 2 * int64(tail.kind == DIGIT) + int64(word[-1] == _S)) * _ALONE + entry
+    kind = (4 * kind + 2 * int64(tail.kind == DIGIT) + int64(word[-1] == _S)) * _ALONE + entry
+    return mix(kind, len(word) if head.kind == DIGIT else min(len(word), _LONG))
+
+
+@step
+def _entry(letters: Array, characters: Array, listed: Array) -> int:
+    """What is listed for them, in lower case or as they are."""
+    exact = lower = SEED
+    for letter in letters:
+        character = characters[letter]
+        plain = character.spelling[0] if character.kind > DIGIT else letter
+        exact = extend(exact, plain)
+        lower = extend(lower, character.lower if character.kind == UPPER else plain)
+    return max(find(listed, lower), find(listed, exact) if exact != lower else 0, 0)

@@ -53,7 +53,8 @@ class Segmenter:
         chunks, line_ends = scan(codes_of(text), SEPARATOR, self._by_unit)
         if fault := chunks.overlong():
             raise ProseError.at(chunks.starts[fault[0]], fault[1])
-        numbers, rest = self._look_up(text, chunks), len(text)
+        repeats, firsts = hashing.number(chunks.keys())
+        numbers, rest = self._look_up(text, chunks.take(firsts))[repeats], len(text)
         described, paragraphs = self._chunks.take(numbers), line_ends[1:][np.diff(line_ends) == 0]
         by_words = sentences.starts_by_words(described, chunks, paragraphs, self._conventions)
         opens = lines.with_line_starts(by_words, described, chunks, line_ends, opens_line)
@@ -85,7 +86,7 @@ class Segmenter:
         return likeness.listed_words(self._conventions)
 
     def _keys(self, chunks: Spans) -> Array:
-        if self._size + len(chunks.starts) // 4 < _FEW_CHUNKS or not is_compiling():
+        if self._size + len(chunks.starts) < _FEW_CHUNKS or not is_compiling():
             return chunks.keys()
         return likeness.likeness_keys(chunks, self._listed)
 

@@ -190,6 +190,8 @@ def test_like_chunks_share_only_decisions_that_they_would_get_alone(data, name, 
         "が",
         "ก",
     ] * 9
+    second = [*words[:2000], *["s", "t", "il", "km", "7", "2024"] * 200]
+    words += [word + rng.choice("--'’.,:") + rng.choice(second) for word in words]
     marks = [*likeness.MARKS, "...", "?!", ".)", '."', *[""] * 20]
     text = " ".join(rng.choice(marks) + word + rng.choice(marks) for word in words)
     found = []
