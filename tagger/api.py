@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, repeat
+from operator import iadd
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -13,8 +14,8 @@ import numpy as np
 from tagger.catalogue import open_model
 from tagger.data.batch import Batch, Spans, runs_of
 from tagger.data.document import Document, Path, TaggedSentence
-from tagger.data.results import ScoredToken, ScoredWord, Token, Word, records_of
-from tagger.data.tagset import JOINT, TAG, TAG_COLUMNS
+from tagger.data.results import ScoredToken, ScoredWord, Token, Word, rows_of
+from tagger.data.tagset import JOINT, TAG, TAG_COLUMNS, Labels
 from tagger.errors import TaggerError
 from tagger.model import file
 from tagger.model.counts import Counts, Lexicon, merge_lexicons
@@ -156,13 +157,15 @@ class Tagger:
     ) -> list[list[str]]:
         """The tags of each sentence. `given` has a tag to keep, or None, for each token."""
         request = Request(decoder, keep_tags=given is not None)
-        return self._map(lambda _, done: self._tag_names(done), sentences, request, given)
+        return self._map(
+            lambda _, done: _rows(self._tag_names(done), done), sentences, request, given
+        )
 
     def tag_sents(
         self, sentences: Iterable[Iterable[str]], *, decoder: str = "viterbi"
     ) -> list[list[tuple[str, str]]]:
-        def pairs(words: Iterator[str], done: Document) -> list[tuple[str, str]]:
-            return list(zip(words, self._tag_names(done), strict=True))
+        def pairs(words: Iterator[str], done: Document) -> Iterator[list[tuple[str, str]]]:
+            return _rows(list(zip(words, self._tag_names(done), strict=True)), done)
 
         return self._map(pairs, sentences, Request(decoder))
 
@@ -176,8 +179,9 @@ class Tagger:
     def tag_with_confidence(
         self, sentences: Iterable[Words], *, decoder: str = "viterbi"
     ) -> list[list[ScoredWord]]:
-        def scored(words: Iterator[str], done: Document) -> list[ScoredWord]:
-            return records_of(ScoredWord, words, self._tag_names(done), *_sureness(done))
+        def scored(words: Iterator[str], done: Document) -> Iterator[list[ScoredWord]]:
+            tags = done.columns[TAG].each()
+            return rows_of(ScoredWord, done.batch.offsets, words, tags, *_sureness(done))
 
         return self._map(scored, sentences, Request(decoder, confidence=True))
 
@@ -197,12 +201,10 @@ class Tagger:
         for done in self.pipeline.stream(self.pipeline.split(text), request, self.jobs):
             words, offsets = done.batch
             columns = (
-                done.columns[name].strings() if name in request.columns else [None] * offsets[-1]
+                done.columns[name].each() if name in request.columns else repeat(None, offsets[-1])
                 for name in ("lemma", *TAG_COLUMNS)
             )
-            results += ragged.rows(
-                records_of(Word, words.shared_strings(), *columns, *_places(done)), offsets
-            )
+            results += rows_of(Word, offsets, Labels.of(words).each(), *columns, *_places(done))
         return results
 
     def nbest(self, tokens: Words, n: int = 5) -> list[Path]:
@@ -250,7 +252,7 @@ class Tagger:
 
     def _map(
         self,
-        per_token: Callable[[Iterator[str], Document], list[Result]],
+        rows_for: Callable[[Iterator[str], Document], Iterator[list[Result]]],
         sentences: Iterable[Iterable[str]],
         request: Request,
         given: Iterable[Sequence[str | None]] | None = None,
@@ -271,9 +273,7 @@ class Tagger:
 
         results: list[list[Result]] = []
         for done in self.pipeline.stream(map(document_of, runs_of(sentences)), request, self.jobs):
-            rows = list(islice(blanks, len(run := runs.popleft())))
-            ragged.fill(rows, per_token(chain.from_iterable(run), done), done.batch.offsets)
-            results += rows
+            results += map(iadd, blanks, rows_for(chain.from_iterable(runs.popleft()), done))
         return results
 
     def _tag_text(self, kind: type[Result], text: str, decoder: str) -> list[list[Result]]:
@@ -281,9 +281,8 @@ class Tagger:
         request = Request(decoder, confidence=kind is ScoredToken)
         for done in self.pipeline.stream(self.pipeline.split(text), request, self.jobs):
             extras = _sureness(done) if request.confidence else ()
-            texts = _as_written(done).shared_strings()
-            tokens = records_of(kind, texts, self._tag_names(done), *_places(done), *extras)
-            results += ragged.rows(tokens, done.batch.offsets)
+            texts, tags = Labels.of(_as_written(done)).each(), done.columns[TAG].each()
+            results += rows_of(kind, done.batch.offsets, texts, tags, *_places(done), *extras)
         return results
 
 
@@ -294,8 +293,12 @@ def _blank_rows(sentences: Iterable[object]) -> Iterator[list[Any]]:
     yield from iter(list, None)
 
 
-def _places(done: Document) -> tuple[list[int], list[int]]:
-    return (done.written.starts + done.offset).tolist(), (done.written.ends + done.offset).tolist()
+def _rows(items: list[Result], done: Document) -> Iterator[list[Result]]:
+    return ragged.each_row(items, done.batch.offsets)
+
+
+def _places(done: Document) -> tuple[Iterable[int], Iterable[int]]:
+    return (done.written.starts + done.offset).data, (done.written.ends + done.offset).data
 
 
 def _as_written(done: Document) -> Spans:
@@ -307,8 +310,8 @@ def _as_written(done: Document) -> Spans:
     return done.tokens.replaced(shared, done.batch.words.take(shared))
 
 
-def _sureness(done: Document) -> tuple[list[float], list[bool]]:
-    return done.confidence.tolist(), (~done.known).tolist()
+def _sureness(done: Document) -> tuple[Iterable[float], Iterable[bool]]:
+    return done.confidence.data, (~done.known).data
 
 
 def _unpickle(kind: type[Tagger], data: bytes, lexicon: Lexicon, jobs: int | None) -> Tagger:

@@ -1,9 +1,11 @@
+import gc
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 
 import pytest
 
-from tagger import Tagger, TaggerError, evaluate, read_corpus
+from tagger import Tagger, TaggerError, Token, evaluate, read_corpus
 
 
 def test_empty_tokens_and_sentences_keep_their_places(english):
@@ -88,3 +90,14 @@ def test_a_sentence_whose_length_is_not_that_of_its_tokens_is_refused(english):
 
     with pytest.raises(TypeError, match="whose length"):
         english.predict([Table(["word", "tag"])])
+
+
+def test_records_are_ordinary_named_tuples_that_the_collector_passes_over(english):
+    text = "The mice ran.  So did we!\n" * 5000
+    sentences = english.tag_text(text)
+    first = Token("The", "DET", 0, 3)
+    assert (sentences[0][0], hash(sentences[0][0])) == (first, hash(first))
+    assert all(text[t.start : t.end] == t.text for one in sentences for t in one)
+    assert pickle.loads(pickle.dumps(sentences)) == sentences
+    assert all(map(gc.is_tracked, sentences))
+    assert not any(gc.is_tracked(token) for one in sentences for token in one)

@@ -54,12 +54,6 @@ class Spans(NamedTuple):
         numbers, firsts = hashing.number(self.keys())
         return self.take(firsts).strings(), numbers
 
-    def shared_strings(self) -> list[str]:
-        """Equal ones are one object, which for running text saves time and memory."""
-        names, numbers = self.distinct()
-        strings: list[str] = np.array(names, object).take(numbers).tolist()
-        return strings
-
     def string(self, position: int) -> str:
         return text_of(self.codes[self.starts[position] : self.ends[position]])
 
@@ -149,7 +143,8 @@ class Batch(NamedTuple):
         return cls(words, np.array(offsets, np.int64))
 
     def sentences(self) -> list[list[str]]:
-        return ragged.rows(self.words.shared_strings(), self.offsets)
+        names, numbers = self.words.distinct()
+        return ragged.rows([names[number] for number in numbers.tolist()], self.offsets)
 
     def pieces(self) -> Array:
         """The offsets of its sentences, none empty, and the endless ones cut."""

@@ -1,11 +1,12 @@
 """The records that the Python interface returns for each token."""
 
-import ctypes
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Iterator
+from itertools import islice, repeat
 from typing import Any, NamedTuple
 
-_untrack = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("PyObject_GC_UnTrack", ctypes.pythonapi))
+import numpy as np
+
+from tagger.runtime.compiled import Array, kernel, untrack
 
 
 class Token(NamedTuple):
@@ -45,14 +46,21 @@ class Word(NamedTuple):
     end: int
 
 
-def records_of(kind: Any, *columns: Iterable[str | float | None]) -> list[Any]:
-    """Named tuples, made without a call of Python code for each.
+def rows_of(kind: Any, offsets: Array, *columns: Iterable[Any]) -> Iterator[list[Any]]:
+    """A list of named tuples for each sentence, made without a call of Python code for each.
 
     They can be in no cycle, so the garbage collector is told to pass over them, as it learns to do
-    for plain tuples. Otherwise its scans take half of the time of tagging a long text.
+    for plain tuples. Otherwise its scans take half of the time of tagging a long text. It would
+    also scan columns that are lists, which is why arrays are better given as iterators.
     """
-    records = []
-    for record in map(partial(tuple.__new__, kind), zip(*columns, strict=True)):
-        _untrack(record)
-        records.append(record)
-    return records
+    records = map(tuple.__new__, repeat(kind), zip(*columns, strict=True))
+    for length in np.diff(offsets).tolist():
+        row = list(islice(records, length))
+        _untrack_all(id(row), len(row))
+        yield row
+
+
+@kernel(seconds=lambda _, count: 1e-7 * count, brief=True)
+def _untrack_all(records: int, count: int) -> None:
+    for position in range(count):
+        untrack(records, position)

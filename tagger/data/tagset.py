@@ -1,5 +1,6 @@
 """The names and numbers of tags, and the columns of CoNLL-U that a tag fills."""
 
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -58,8 +59,11 @@ class Labels(NamedTuple):
         return {name: count for name, count in totals.items() if count}
 
     def strings(self) -> list[str]:
-        strings: list[str] = np.array(self.names, object).take(self.numbers).tolist()
-        return strings
+        return list(self.each())
+
+    def each(self) -> Iterator[str]:
+        """Equal strings are one object, which for running text saves time and memory."""
+        return np.array(self.names, object).take(self.numbers).flat
 
 
 class Tagset:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from tagger.runtime.steps import STEPS
 from tagger.runtime.steps import prefetch as prefetch
+from tagger.runtime.steps import untrack as untrack
 
 Array = NDArray[Any]
 # Arrays of a model, whose file needs to know their types.

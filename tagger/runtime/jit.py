@@ -16,7 +16,7 @@ from numba.core import cgutils, event
 from numba.experimental import structref
 from numba.extending import intrinsic, overload, register_jitable
 
-from tagger.runtime.steps import STEPS, on_compile, prefetch
+from tagger.runtime.steps import STEPS, on_compile, prefetch, untrack
 
 _registered: set[Callable[..., Any]] = set()
 _registering = threading.Lock()
@@ -160,6 +160,16 @@ def _prefetch(_: Any, array: Any, position: Any) -> Any:
 @overload(prefetch, jit_options={"forceinline": True})
 def _compiled_prefetch(array, position):  # type: ignore[no-untyped-def]
     return lambda array, position: _prefetch(array, position)
+
+
+# From Python's stable C interface.
+_item = types.ExternalFunction("PyList_GetItem", types.intp(types.intp, types.intp))
+_untrack = types.ExternalFunction("PyObject_GC_UnTrack", types.void(types.intp))
+
+
+@overload(untrack)
+def _compiled_untrack(items, position):  # type: ignore[no-untyped-def]
+    return lambda items, position: _untrack(_item(items, position))
 
 
 class _Listener(event.Listener):

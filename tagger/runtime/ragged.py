@@ -1,5 +1,6 @@
 """Rows of different lengths, as one flat array and the offsets at which rows begin."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import TypeVar
 
@@ -27,13 +28,12 @@ def ranges(starts: Array, lengths: Array) -> Array:
 
 
 def rows(items: list[Item], offsets: Array) -> list[list[Item]]:
-    return [items[start:end] for start, end in pairwise(offsets.tolist())]
+    return list(each_row(items, offsets))
 
 
-def fill(lists: list[list[Item]], items: list[Item], offsets: Array) -> None:
-    """`rows`, in lists that are already made."""
-    for row, (start, end) in zip(lists, pairwise(offsets.tolist()), strict=True):
-        row += items[start:end]
+def each_row(items: list[Item], offsets: Array) -> Iterator[list[Item]]:
+    bounds = offsets.tolist()
+    return map(items.__getitem__, map(slice, bounds, bounds[1:]))
 
 
 def sums(values: Array, offsets: Array) -> Array:

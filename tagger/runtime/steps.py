@@ -12,3 +12,10 @@ def prefetch(array: Any, position: Any) -> None:
 
     Our tables outgrow the processor's cache: without this, tagging takes a third longer.
     """
+
+
+def untrack(items: int, position: int) -> None:
+    """The garbage collector may pass over this tuple of the list whose `id` is `items`.
+
+    Only a `brief` kernel, which holds the GIL, may say so.
+    """
