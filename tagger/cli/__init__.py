@@ -1,7 +1,9 @@
 """The `tagger` command. Each command imports what it needs when it runs, so help is instant."""
 
+import atexit
 import csv
 import ctypes
+import gc
 import os
 import platform
 import signal
@@ -17,7 +19,21 @@ from tagger.cli import console, evaluate, explain, info, review, sample, score, 
 from tagger.errors import TaggerError, TaggerWarning
 
 _SIGNALLED, _PIPE_CLOSED = 128, 141  # A shell reports the first plus the signal's number.
-_M_ARENA_MAX = -8
+# glibc's options. A heap for each thread takes a third more memory, and handing back each batch's
+# arrays, only to have their pages cleared again, takes 7% of the time of writing CoNLL-U.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_MALLOC = {_M_ARENA_MAX: 1, _M_MMAP_THRESHOLD: 8 << 20, _M_TRIM_THRESHOLD: 32 << 20}
+
+
+def _set_up_process() -> None:
+    """What the library must leave alone in its caller's."""
+    csv.field_size_limit(limits.RECORD_CHARACTERS)
+    if platform.libc_ver()[0] == "glibc":
+        for option, value in _MALLOC.items():
+            ctypes.CDLL(None).mallopt(option, value)
+    atexit.register(gc.freeze)  # Taking numba's objects apart would add 0.2 seconds.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, _interrupt)
 
 
 def _warn(message: Warning | str, *_: object, **__: object) -> None:
@@ -28,11 +44,7 @@ class _Commands(click.Group):
     """Ends every failure with one line, or none, in place of a traceback."""
 
     def invoke(self, ctx: click.Context) -> Any:
-        csv.field_size_limit(limits.RECORD_CHARACTERS)
-        if platform.libc_ver()[0] == "glibc":  # A heap for each thread takes a third more memory.
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
-        if threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGTERM, _interrupt)
+        _set_up_process()
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("always", TaggerWarning)
