@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.model.counts import FORGOTTEN, Counts
-from tagger.model.trie import Level, Trie, pack, to_units
+from tagger.model.trie import Forest, Level, Trie, pack, to_units
 from tagger.model.vocabulary import WordKeys
 from tagger.runtime import hashing
 from tagger.runtime.compiled import I16, Array
@@ -121,59 +121,69 @@ def contextual(counts: Counts, keys: Array | None, order: int) -> Contexts:
     ks = _Ks(*(caution * k for k in (LARGE if counts.is_pruned else USUAL)))
     bigrams = witten_bell_rows(table, ks.bigram)
     bigram = bigrams[counts.events.tag1, counts.events.tag]
-    tries, trigram = [], None
+    forests, trigram = [], None
     if order == 2:
-        roots, histories, trigrams = _trigram_levels(counts)
-        tries, trigram, rows = [roots], bigram.copy(), counts.knowing(counts.events.tag2)
-        trigram[rows] *= _witten_bell(histories, trigrams, bigram[rows], ks.trigram)
+        forest, trigram = _trigram_term(counts, bigram, ks.trigram)
+        forests.append(forest)
     if keys is not None:
-        tries += _word_terms(counts, keys, table, bigram, trigram, ks)
-    return Contexts(to_units(np.log(bigrams)), pack(tries, len(table)))
+        after, before, pair, after_ratio = _neighbour_terms(counts, keys, table, bigram, ks)
+        forests += after, before, pair
+        if trigram is not None:
+            forests.append(_history_term(counts, keys, trigram * after_ratio, ks.history))
+    return Contexts(to_units(np.log(bigrams)), pack(forests, len(table)))
 
 
-def _word_terms(
-    counts: Counts, keys: Array, table: Array, bigram: Array, trigram: Array | None, ks: _Ks
-) -> list[Level]:
-    """`bigram` and `trigram` are each event's probability from its tags alone."""
-    (tag2, word1, tag1, word, tag), weights = counts.events, counts.weights
-    previous, current = keys[word1], keys[word]
-    after_ratio, emission = np.ones((2, len(weights)))
+def _trigram_term(counts: Counts, bigram: Array, k: float) -> tuple[Forest, Array]:
+    """And each event's probability from both its tags, as `bigram` has it from one."""
+    roots, histories, trigrams = _trigram_levels(counts)
+    trigram, rows = bigram.copy(), counts.knowing(counts.events.tag2)
+    trigram[rows] *= _witten_bell(histories, trigrams, bigram[rows], k)
+    return roots.finished(), trigram
 
-    rows = counts.knowing(word1)
-    after = Level.roots(mixed(AFTER, previous[rows]), weights[rows])
+
+def _neighbour_terms(
+    counts: Counts, keys: Array, table: Array, bigram: Array, ks: _Ks
+) -> tuple[Forest, Forest, Forest, Array]:
+    """AFTER, BEFORE and PAIR, and the ratio by which AFTER corrects each event."""
+    (_, word1, tag1, word, tag), weights = counts.events, counts.weights
+    before, emission = _before_term(counts, keys, table, ks.before)
+
+    rows, after_ratio = counts.knowing(word1), np.ones(len(weights))
+    after = Level.roots(mixed(AFTER, keys[word1[rows]]), weights[rows])
     tagged_previous = after.branch(tag1[rows])
     followers = tagged_previous.branch(tag[rows])
     k = _raised(ks.after, _shares(tagged_previous, table.sum(1)))
     after_ratio[rows] = _witten_bell(tagged_previous, followers, bigram[rows], k)
 
-    rows = counts.knowing(word)
-    before = Level.roots(mixed(BEFORE, current[rows]), weights[rows])
-    tagged = before.branch(tag[rows])
-    backward, shares = (
-        witten_bell_rows(table.T)[tag[rows], tag1[rows]],
-        _shares(tagged, table.sum(0)),
-    )
-    k = _raised(ks.before, shares)
-    emission[rows] = shares[tagged.of_event] * _witten_bell(
-        tagged, tagged.branch(tag1[rows]), backward, k
-    )
-
     rows = counts.knowing(word1, word)
-    pair = Level.roots(mixed(previous[rows], current[rows]), weights[rows])
+    pair = Level.roots(mixed(keys[word1[rows]], keys[word[rows]]), weights[rows])
     among = (
         _ALL if isinstance(rows, slice) else np.flatnonzero(word[word1 != FORGOTTEN] != FORGOTTEN)
     )
     outcomes = pair.branch(tag[rows]).branch(tag1[rows])
     _witten_bell(followers, outcomes, emission[rows], ks.pair, among)
-    if trigram is None:
-        return [after, before, pair]
+    return after.finished(), before, pair.finished(), after_ratio
 
+
+def _before_term(counts: Counts, keys: Array, table: Array, k: float) -> tuple[Forest, Array]:
+    """And the probability of each event's word, given its tag and the one before."""
+    (_, _, tag1, word, tag), rows = counts.events, counts.knowing(counts.events.word)
+    before = Level.roots(mixed(BEFORE, keys[word[rows]]), counts.weights[rows])
+    tagged = before.branch(tag[rows])
+    backward = witten_bell_rows(table.T)[tag[rows], tag1[rows]]
+    shares, emission = _shares(tagged, table.sum(0)), np.ones(len(word))
+    ratio = _witten_bell(tagged, tagged.branch(tag1[rows]), backward, _raised(k, shares))
+    emission[rows] = shares[tagged.of_event] * ratio
+    return before.finished(), emission
+
+
+def _history_term(counts: Counts, keys: Array, prior: Array, k: float) -> Forest:
+    tag2, word1, tag1, _, tag = counts.events
     rows = counts.knowing(word1, tag2)
-    history = Level.roots(mixed(HISTORY, previous[rows]), weights[rows])
+    history = Level.roots(mixed(HISTORY, keys[word1[rows]]), counts.weights[rows])
     histories = history.branch(tag1[rows]).branch(tag2[rows])
-    prior = trigram[rows] * after_ratio[rows]
-    _witten_bell(histories, histories.branch(tag[rows]), prior, ks.history)
-    return [after, before, pair, history]
+    _witten_bell(histories, histories.branch(tag[rows]), prior[rows], k)
+    return history.finished()
 
 
 def _shares(tagged: Level, tag_totals: Array) -> Array:
@@ -200,7 +210,7 @@ def classroom(counts: Counts, order: int, gamma: float) -> Contexts:
     uniform = np.full((width, width), -np.log(width))
     histories.scores = unseen + np.log(width)
     trigrams.scores = np.log(seen / totals[trigrams.parents]) - unseen[trigrams.parents]
-    return Contexts(to_units(uniform), pack([roots], width))
+    return Contexts(to_units(uniform), pack([roots.finished()], width))
 
 
 def _log(probabilities: Array) -> Array:

@@ -78,16 +78,30 @@ class Level:
     def totals(self) -> Array:
         return np.bincount(self.of_event, self.weights)
 
+    def finished(self) -> "Forest":
+        depths, level = [], self
+        while level.below:
+            level = level.below
+            depths.append((level.parents, level.labels.astype(np.uint16), to_units(level.scores)))
+        return Forest(self.labels, self.totals(), depths)
 
-def pack(tries: list[Level], width: int) -> Trie:
-    """Lay out the tries with these roots, over tags below `width`, and let go of them."""
-    keys = np.concatenate([np.zeros(0, np.uint64), *(roots.labels for roots in tries)])
+
+class Forest(NamedTuple):
+    """Some roots and all below them, without the events, which take most of a Level's memory."""
+
+    keys: Array
+    uses: Array
+    depths: list[tuple[Array, Array, Array]]  # The parent, tag and score of each node.
+
+
+def pack(forests: list[Forest], width: int) -> Trie:
+    """Lay them out, over tags below `width`."""
+    keys = np.concatenate([np.zeros(0, np.uint64), *(forest.keys for forest in forests)])
     # Each root's nodes lie together, the most used roots first, so that few cache lines are read.
-    uses = np.concatenate([np.zeros(0), *map(Level.totals, tries)])
+    uses = np.concatenate([np.zeros(0), *(forest.uses for forest in forests)])
     ranks = np.empty(len(keys), np.int32)
     ranks[np.argsort(-uses, kind="stable")] = np.arange(len(keys))
-    parent, tag, score, rank = _nodes(tries, ranks)
-    tries.clear()  # They take as much memory as all that follows.
+    parent, tag, score, rank = _nodes(forests, ranks)
     size, by_parent = len(rank), _sorted_by(parent, tag).astype(np.uint16)
     offsets = ragged.offsets_of(np.bincount(parent, minlength=size))
     inner = np.flatnonzero(np.diff(offsets))
@@ -106,20 +120,19 @@ def pack(tries: list[Level], width: int) -> Trie:
     return Trie(cells, hashing.index(keys, bases[: len(keys)]))
 
 
-def _nodes(tries: list[Level], ranks: Array) -> list[Array]:
+def _nodes(forests: list[Forest], ranks: Array) -> list[Array]:
     """The parent, tag and score of all nodes after the roots, and the rank of every node's root."""
     parents, tags, scores = ([np.zeros(0, kind)] for kind in (np.int32, np.uint16, np.int16))
     all_ranks, size, first_root = [ranks], len(ranks), 0
-    for level in tries:
-        first, first_root = first_root, first_root + len(level.labels)
+    for forest in forests:
+        first, first_root = first_root, first_root + len(forest.keys)
         rank = ranks[first:first_root]
-        while level.below:
-            level = level.below
-            parents.append(level.parents + first)
-            tags.append(level.labels.astype(np.uint16))
-            scores.append(to_units(level.scores))
-            all_ranks.append(rank := rank[level.parents])
-            first, size = size, size + len(level.labels)
+        for parent, tag, score in forest.depths:
+            parents.append(parent + first)
+            tags.append(tag)
+            scores.append(score)
+            all_ranks.append(rank := rank[parent])
+            first, size = size, size + len(tag)
     return list(map(np.concatenate, (parents, tags, scores, all_ranks)))
 
 

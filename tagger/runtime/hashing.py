@@ -126,7 +126,7 @@ def number(keys: Array) -> tuple[Array, Array]:
         firsts = np.empty(capacity, np.int32)
         added = enter_all(empty_table(capacity), 0, keys, numbers, firsts)
         if added >= 0:
-            return numbers, firsts[:added]
+            return numbers, firsts[:added].copy()
         capacity = len(keys)
 
 
