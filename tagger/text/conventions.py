@@ -1,7 +1,7 @@
 """How a corpus cuts text into tokens, read off its words and which words follow which."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -83,24 +83,21 @@ class _Usage:
 
     def __init__(self, words: list[str], first: Array, second: Array, weights: Array) -> None:
         self._first, self._second, self._weights = first, second, weights
-        self._words = [word.lower() for word in words] + [""]
-        self._totals = np.bincount(second, weights, len(self._words))
+        numbers: dict[str, int] = {}
+        self._lower = np.array([numbers.setdefault(w.lower(), len(numbers)) for w in [*words, ""]])
+        self._numbers, self._names = numbers, np.array(list(numbers), object)
         self._capital = np.array([word[:1].isupper() for word in words] + [False])
-        self.total = self._by_word(self._totals)
-        self.small = self._by_word(self._totals * ~self._capital)
+        totals = np.bincount(second, weights, len(self._lower))
+        self.total, self.small = self._by_word(totals), self._by_word(totals * ~self._capital)
         self.marked = {word: n for word, n in self.total.items() if word and not word.isalpha()}
         self.opening = self.after(self.among({""}))
 
     def _by_word(self, values: Array) -> Counter[str]:
-        counter: Counter[str] = Counter()
-        present = np.flatnonzero(values)
-        for number, value in zip(present.tolist(), values[present].tolist(), strict=True):
-            word = self._words[number]
-            counter[word] = counter.get(word, 0) + value
-        return counter
+        present = np.flatnonzero(sums := np.bincount(self._lower, values))
+        return Counter(dict(zip(self._names[present], sums[present].tolist(), strict=True)))
 
     def among(self, words: set[str]) -> Array:
-        return np.array([word in words for word in self._words])
+        return np.isin(self._lower, [self._numbers.get(word, -1) for word in words])
 
     def after(self, chosen: Array, capital: bool = False) -> Counter[str]:
         """How often each word, or each capitalised one, follows one of the chosen."""
@@ -113,10 +110,12 @@ class _Usage:
 
     def pairs(self, chosen: Array) -> Iterator[tuple[str, str, float]]:
         """Pairs that end in a short word and recur, or end in one of the chosen."""
-        for pair in np.flatnonzero((self._weights > 1) | chosen[self._second]).tolist():
-            first, second = self._words[self._first[pair]], self._words[self._second[pair]]
-            if len(second) <= _SHORT_WORD:
-                yield first, second, self._weights[pair]
+        is_short = np.fromiter(map(len, self._names), np.int64)[self._lower] <= _SHORT_WORD
+        kept = ((self._weights > 1) | chosen[self._second]) & is_short[self._second]
+        keys = self._lower[self._first[kept]] * len(self._names) + self._lower[self._second[kept]]
+        keys, which = np.unique(keys, return_inverse=True)
+        first, second = self._names[np.array(np.divmod(keys, len(self._names)))]
+        return zip(first, second, np.bincount(which, self._weights[kept]).tolist(), strict=True)
 
     def matching(self, pattern: str) -> float:
         matches = re.compile(pattern).search
@@ -140,7 +139,6 @@ def learn_conventions(
     splitters = _splitters(usage)
     enclitics, units = _enclitics(usage), _units(usage)
     opening = usage.after(usage.among({"", '"', "“", ":", "(", "-", "--"}), capital=True)
-    inner_capital = {word: total[word] - usage.small[word] - opening[word] for word in total}
     common = frozenset(
         word
         for word, n in total.items()
@@ -160,7 +158,7 @@ def learn_conventions(
         starters=frozenset(
             word
             for word, n in opening.items()
-            if n >= _STARTER_USES and n >= _STARTER_ODDS * inner_capital[word]
+            if n >= _STARTER_USES and n >= _STARTER_ODDS * (total[word] - usage.small[word] - n)
         ),
         linkers=frozenset(
             word
@@ -278,16 +276,13 @@ def _fused(usage: _Usage, enclitics: frozenset[str]) -> frozenset[str]:
             return True
         return count >= max(_PAIR_USES, max(total[first], total[second]) * _PAIR_SHARE)
 
-    pairs: defaultdict[tuple[str, str], float] = defaultdict(float)
-    for first, second, count in usage.pairs(usage.among(bare)):
-        pairs[first, second] += count
     return frozenset(
         f"{first} {second}"
-        for (first, second), count in pairs.items()
-        if (first + second).isalpha()
+        for first, second, count in usage.pairs(usage.among(bare))
+        if is_close(first, second, count)
+        and (first + second).isalpha()
         and first.islower()
         and second
-        and is_close(first, second, count)
         and total[first + second] <= (count * _SLIP_SHARE if second in bare else 0)
     )
 
