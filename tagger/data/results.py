@@ -46,18 +46,21 @@ class Word(NamedTuple):
     end: int
 
 
-def rows_of(kind: Any, offsets: Array, *columns: Iterable[Any]) -> Iterator[list[Any]]:
-    """A list of named tuples for each sentence, made without a call of Python code for each.
+def records_of(kind: Any, values: Iterable[tuple[Any, ...]]) -> list[Any]:
+    """Named tuples, made without a call of Python code for each.
 
-    They can be in no cycle, so the garbage collector is told to pass over them, as it learns to do
-    for plain tuples. Otherwise its scans take half of the time of tagging a long text. It would
-    also scan columns that are lists, which is why arrays are better given as iterators.
+    They are in no cycle, so the garbage collector is told to pass over them, as it learns to do
+    for plain tuples. Otherwise its scans take half of the time of tagging a long text.
     """
-    records = map(tuple.__new__, repeat(kind), zip(*columns, strict=True))
-    for length in np.diff(offsets).tolist():
-        row = list(islice(records, length))
-        _untrack_all(id(row), len(row))
-        yield row
+    records = list(map(tuple.__new__, repeat(kind), values))
+    _untrack_all(id(records), len(records))
+    return records
+
+
+def rows_of(kind: Any, offsets: Array, *columns: Iterable[Any]) -> Iterator[list[Any]]:
+    """The records of each sentence. A column that is a list costs the collector a scan."""
+    values = zip(*columns, strict=True)
+    return (records_of(kind, islice(values, length)) for length in np.diff(offsets).tolist())
 
 
 @kernel(seconds=lambda _, count: 1e-7 * count, brief=True)

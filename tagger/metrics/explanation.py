@@ -23,7 +23,7 @@ from tagger.model.model import Model
 from tagger.model.transitions import note_history, transition_score
 from tagger.model.trie import UNITS_PER_NAT
 from tagger.model.vocabulary import row
-from tagger.pipeline.ranking import joined
+from tagger.pipeline.ranking import joined, named
 from tagger.pipeline.stages import Pipeline
 from tagger.runtime.compiled import Array
 from tagger.text.identity import identify
@@ -107,22 +107,19 @@ def _worksheet(model: Model, batch: Batch) -> Worksheet | None:
 
 
 def _explain_piece(pipeline: Pipeline, batch: Batch) -> tuple[list[Column], list[Path]]:
-    length, model, decoder = int(batch.offsets[-1]), pipeline.model, pipeline.wide
+    model, decoder = pipeline.model, pipeline.wide
     with decoder.workspace() as space:
         lattice = build_lattice(space, batch)
         chances = posteriors(lattice, decoder.transitions, model.temperature).candidates
-        ranking = n_best(lattice, decoder.transitions, 2)  # It leaves the sentence's trellis.
-        paths = np.reshape(ranking.tags, (-1, length)).tolist()
+        (ranking,) = n_best(lattice, decoder.transitions, 2)  # It leaves the sentence's trellis.
+        paths = [tags for tags, _ in ranking]
         reader, columns = _Reader(model, batch, lattice, chances, paths), []
         for place, known in enumerate(lattice.known().tolist()):
             word = batch.words.string(place)
             candidates = reader.candidates(place)
             reasons = [] if known else _reasons(model, batch, place, list(candidates))
             columns.append(Column(word, known, list(candidates.values()), reasons))
-    names, scored = model.tagset.values[TAG], zip(paths, ranking.scores, strict=True)
-    return columns, [
-        Path([names[t] for t in path], score / UNITS_PER_NAT) for path, score in scored
-    ]
+    return columns, named(ranking, model.tagset)
 
 
 class _Reader:

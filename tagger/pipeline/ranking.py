@@ -1,16 +1,19 @@
 """The best paths of whole sentences, by name. The decoder ranks some in pieces."""
 
 import heapq
-from itertools import islice
 
 from tagger.data.batch import Batch
 from tagger.data.document import Path
+from tagger.data.results import records_of
 from tagger.data.tagset import TAG, Tagset
 from tagger.decode.decoder import Decoder
 from tagger.decode.lattice import NONE_GIVEN, build_lattice
-from tagger.decode.nbest import n_best
-from tagger.model.trie import UNITS_PER_NAT
+from tagger.decode.nbest import Ranking, n_best
 from tagger.runtime.compiled import Array
+
+# A long sentence has close runners-up, and a short one is cheap to search again. On the dev splits
+# this takes less time than one search, and misses fewer paths.
+_LEEWAY = 4.0
 
 
 def best_paths(
@@ -19,21 +22,20 @@ def best_paths(
     """Up to `n` for each sentence."""
     with decoder.workspace() as space:
         lattice = build_lattice(space, batch, given)
-        ranking = n_best(lattice, decoder.transitions, n)
-    names, scores = tagset.values[TAG], iter(ranking.scores)
-    tags, place = [names[tag] for tag in ranking.tags], 0
-    pieces = zip(lattice.pieces.tolist()[1:], ranking.counts, strict=True)
-    ranked, done = [], 0
+        rankings = n_best(lattice, decoder.transitions, n, _LEEWAY)
+    pieces, ranked, done = iter(rankings), [], 0
     for end in batch.offsets.tolist()[1:]:
         paths: list[Path] = []
         while done < end:
-            first, (done, count), own = done, next(pieces), []
-            for score in islice(scores, count):
-                own.append(Path(tags[place : place + done - first], score / UNITS_PER_NAT))
-                place += done - first
-            paths = joined(paths, own, n) if paths else own
+            own = named(next(pieces), tagset)
+            paths, done = joined(paths, own, n) if paths else own, done + len(own[0].tags)
         ranked.append(paths or [Path([], 0.0)])
     return ranked
+
+
+def named(ranking: Ranking, tagset: Tagset) -> list[Path]:
+    names = tagset.values[TAG]
+    return records_of(Path, [([names[tag] for tag in tags], score) for tags, score in ranking])
 
 
 def joined(heads: list[Path], tails: list[Path], n: int) -> list[Path]:
