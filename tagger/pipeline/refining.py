@@ -13,7 +13,10 @@ from tagger.model.edits import Edits, estimate_edits
 from tagger.model.lemmas import lemmatise
 from tagger.model.model import Model
 from tagger.runtime import hashing
+from tagger.runtime.cache import Cache
 from tagger.runtime.compiled import Array, Handle
+
+_MOST_LEMMAS = 120_000
 
 
 class Refiner:
@@ -24,6 +27,7 @@ class Refiner:
         columns = [values.get(name, blank) for name in TAG_COLUMNS]
         joined = list(map(JOINT.join, zip(*columns, strict=True)))
         self._tag_keys = np.stack([Spans.of(own).keys() for own in (joined, columns[0])], 1)
+        self._known = Cache(object, _MOST_LEMMAS)
 
     @cached_property
     def _edits(self) -> Handle[Edits]:
@@ -40,6 +44,10 @@ class Refiner:
             document.columns["lemma"] = self._lemmas(document.batch.words, tags)
 
     def _lemmas(self, words: Spans, tags: Array) -> Labels:
-        numbers, firsts = hashing.number(hashing.mixed(words.keys(), tags))
-        lemmas = lemmatise(self._edits, words.take(firsts).composed(), self._tag_keys[tags[firsts]])
-        return Labels(lemmas.strings(), numbers)
+        numbers, firsts = hashing.number(keys := hashing.mixed(words.keys(), tags))
+
+        def compute(new: Array) -> list[str]:
+            forms, own = words.take(firsts[new]).composed(), self._tag_keys[tags[firsts[new]]]
+            return lemmatise(self._edits, forms, own).strings()
+
+        return Labels(self._known.get(keys[firsts], compute).tolist(), numbers)

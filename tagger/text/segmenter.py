@@ -13,17 +13,20 @@ from tagger.data.document import Document
 from tagger.data.scan import scan
 from tagger.errors import ProseError
 from tagger.runtime import hashing
+from tagger.runtime.cache import Cache
 from tagger.runtime.compiled import Array, is_compiling, kernel, records
 from tagger.text import likeness, lines, sentences
 from tagger.text.conventions import Conventions
 from tagger.text.sentences import DOUBTFUL, LETTER, describe
 from tagger.text.words import WordSplitter, folded
 
-_FEW_CHUNKS, _MOST_CHUNKS = 3000, 170_000  # A few are not worth looking for likenesses.
+_FEW_CHUNKS = 3000  # Not worth looking for likenesses.
+_MOST_CHUNKS, _MOST_CUTS = 170_000, 1_000_000
 # `cuts` is where the ends of its tokens begin in the list of all cuts. There, the end of a token
 # that also ends a sentence inside the chunk is negative. A like chunk of another `length` has the
 # same cuts up to its `lead` of marks, and the others shifted.
 _DECISION = records(cuts="i4", tokens="i4", length="i4", lead="i4", rejoins="?")
+_DECIDED = records(decision=_DECISION, chunk=sentences.CHUNK)
 _BROKEN_WORD = regex.compile(
     r"(?<![\w-])(\p{L}[\p{L}\p{M}]*+)([-\u2010\xad])[ \t]*+\r?\n[ \t]*+(\p{Ll}[\p{L}\p{M}]*+)"
 )
@@ -37,14 +40,10 @@ class Segmenter:
     def __init__(self, conventions: Conventions, by_unit: bool = False) -> None:
         self._conventions, self._by_unit = conventions, by_unit
         self._splitter = WordSplitter(conventions)
-        self._clear(1000)
+        self._forget()
 
-    def _clear(self, capacity: int) -> None:
-        self._table = hashing.empty_table(capacity)
-        self._decisions = np.empty(capacity, _DECISION)
-        self._chunks = np.empty(capacity, sentences.CHUNK)
-        self._cuts = np.empty(0, np.int32)
-        self._size = 0
+    def _forget(self) -> None:
+        self._decided, self._cuts = Cache(_DECIDED, _MOST_CHUNKS), np.empty(0, np.int32)
 
     def segment(
         self, text: str, final: bool = True, opens_line: bool = True
@@ -53,9 +52,10 @@ class Segmenter:
         chunks, line_ends = scan(codes_of(text), SEPARATOR, self._by_unit)
         if fault := chunks.overlong():
             raise ProseError.at(chunks.starts[fault[0]], fault[1])
-        repeats, firsts = hashing.number(chunks.keys())
-        numbers, rest = self._look_up(text, chunks.take(firsts))[repeats], len(text)
-        described, paragraphs = self._chunks.take(numbers), line_ends[1:][np.diff(line_ends) == 0]
+        numbers, firsts = hashing.number(chunks.keys())
+        decided, rest = self._look_up(text, chunks.take(firsts)), len(text)
+        described = decided["chunk"].take(numbers)
+        paragraphs = line_ends[1:][np.diff(line_ends) == 0]
         by_words = sentences.starts_by_words(described, chunks, paragraphs, self._conventions)
         opens = lines.with_line_starts(by_words, described, chunks, line_ends, opens_line)
         offsets = cut_every(limits.PIECE_TOKENS, np.flatnonzero(opens))
@@ -66,7 +66,7 @@ class Segmenter:
             offsets = offsets[: last + 1]
             rest = int(chunks.starts[offsets[-1]]) if offsets[-1] else 0
 
-        batch = self._tokens(Batch(chunks, offsets), numbers)
+        batch = self._tokens(Batch(chunks, offsets), numbers, decided["decision"].copy())
         document = Document(batch, offset=0, passages=Spans(chunks.codes, *np.array([[0], [rest]])))
         places = np.append(chunks.starts, len(text))[np.concatenate([[0], paragraphs, [-1]])]
         firsts = batch.words.starts[batch.offsets[:-1]]
@@ -74,11 +74,11 @@ class Segmenter:
         self._mend(document, text[:rest])
         return document, rest
 
-    def _tokens(self, chunks: Batch, numbers: Array) -> Batch:
-        total = int(self._decisions["tokens"][numbers].sum())
+    def _tokens(self, chunks: Batch, numbers: Array, decisions: Array) -> Batch:
+        total = int(decisions["tokens"][numbers].sum())
         words = Spans(chunks.words.codes, *np.empty((2, total), np.int64))
         bounds = np.zeros(total + 1, np.int64)
-        count = _cut(chunks, numbers, self._decisions, self._cuts, Batch(words, bounds))
+        count = _cut(chunks, numbers, decisions, self._cuts, Batch(words, bounds))
         return Batch(words.take(slice(bounds[count])), bounds[: count + 1].copy())
 
     @cached_property
@@ -86,31 +86,21 @@ class Segmenter:
         return likeness.listed_words(self._conventions)
 
     def _keys(self, chunks: Spans) -> Array:
-        if self._size + len(chunks.starts) < _FEW_CHUNKS or not is_compiling():
+        if self._decided.size + len(chunks.starts) < _FEW_CHUNKS or not is_compiling():
             return chunks.keys()
         return likeness.likeness_keys(chunks, self._listed)
 
     def _look_up(self, text: str, chunks: Spans) -> Array:
-        keys = self._keys(chunks)
-        numbers = np.empty(len(keys), np.int32)
-        if len(self._cuts) > 16 * _MOST_CHUNKS:
-            self._clear(_MOST_CHUNKS)
-        while True:
-            firsts = np.empty(min(len(keys), len(self._decisions) - self._size), np.int32)
-            added = hashing.enter_all(self._table, self._size, keys, numbers, firsts)
-            if added >= 0:
-                break
-            self._clear(max(_MOST_CHUNKS, len(keys)))
-        if added:
-            new = chunks.take(firsts[:added])
-            bounds = zip(new.starts.tolist(), new.ends.tolist(), strict=True)
+        def decide(new: Array) -> list[tuple[tuple[float, ...], ...]]:
             cuts: list[int] = []
+            bounds = zip(chunks.starts[new].tolist(), chunks.ends[new].tolist(), strict=True)
             decided = [self._decide(text[start:end], cuts) for start, end in bounds]
-            places = slice(self._size, self._size + added)
-            self._decisions[places], self._chunks[places] = map(list, zip(*decided, strict=True))
             self._cuts = np.concatenate([self._cuts, np.array(cuts, np.int32)])
-            self._size += added
-        return numbers
+            return decided
+
+        if len(self._cuts) > _MOST_CUTS:
+            self._forget()
+        return self._decided.get(self._keys(chunks), decide)
 
     def _decide(self, chunk: str, cuts: list[int]) -> tuple[tuple[float, ...], ...]:
         tokens, first = self._splitter.tokens(chunk), len(self._cuts) + len(cuts)

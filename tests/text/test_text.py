@@ -198,6 +198,6 @@ def test_like_chunks_share_only_decisions_that_they_would_get_alone(data, name, 
     for few in (0, 10**9):
         monkeypatch.setattr("tagger.text.segmenter._FEW_CHUNKS", few)
         segmenter = Segmenter(conventions, by_unit=name == "zh_gsd14")
-        found.append((segmenter.segment(text)[0].batch.sentences(), segmenter._size))
+        found.append((segmenter.segment(text)[0].batch.sentences(), segmenter._decided.size))
     assert found[0][0] == found[1][0]
     assert found[0][1] < found[1][1]
