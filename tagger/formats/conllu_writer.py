@@ -1,5 +1,6 @@
 """Writing `conllu`, afresh or into the file that was read."""
 
+import codecs
 import re
 from urllib.parse import quote
 
@@ -29,7 +30,7 @@ def _one_line(value: object) -> str:
     return composed(" ".join(str(value).split()))
 
 
-def rewrite(document: Document) -> str:
+def rewrite(document: Document) -> bytes:
     """The input with the model's columns replaced and, for confidence, MISC added to."""
     table, lines, length, roles, _, _ = document.carried
     edits: dict[str, list[Column]] = {
@@ -49,16 +50,14 @@ def rewrite(document: Document) -> str:
             )
     ordered = sorted(edits, key=roles.__getitem__)
     text = spliced(length, [(table.written(roles[name], lines), edits[name]) for name in ordered])
-    if (
-        document.opens_input
-        and document.one_of_several
-        and not re.match(r"\ufeff?(#.*\n)*?#\s*(newdoc|global)", text)
-    ):
-        return f"# newdoc id = {_one_line(document.name)}\n" + text.removeprefix("\ufeff")
+    if document.opens_input and document.one_of_several:
+        unmarked = text.removeprefix(codecs.BOM_UTF8)
+        if not re.match(rb"(#.*\n)*?#\s*(newdoc|global)", unmarked):
+            return f"# newdoc id = {_one_line(document.name)}\n".encode() + unmarked
     return text
 
 
-def write(document: Document) -> str:
+def write(document: Document) -> bytes:
     refuse_breaks(document)
     document = document.without_empty()
     offsets, words = document.batch.offsets, document.batch.words.composed()
@@ -88,7 +87,7 @@ def write(document: Document) -> str:
     output = render(
         [_comments(document), "# sent_id = ", ids, "\n", *text, Each(row), "\n"], offsets
     )
-    output = re.sub(r"\A(#.*\n)+", "", output) if document.tokens_before else output
+    output = re.sub(rb"\A(#.*\n)+", b"", output) if document.tokens_before else output
     return output[:-1] if document.unfinished else output
 
 

@@ -35,7 +35,7 @@ def refuse_breaks(document: Document) -> None:
             raise document.error(token, cause)
 
 
-def write_tsv(document: Document) -> str:
+def write_tsv(document: Document) -> bytes:
     """It has a header only if the input's rows bring fields with them."""
     if document.is_raw and document.records is not None:
         return _write_headed(document, "\t", "\n")
@@ -48,11 +48,11 @@ def write_tsv(document: Document) -> str:
     return text[:-1] if document.unfinished else text
 
 
-def write_csv(document: Document) -> str:
+def write_csv(document: Document) -> bytes:
     return _write_headed(document, ",", "")
 
 
-def _write_headed(document: Document, delimiter: str, after_sentence: str) -> str:
+def _write_headed(document: Document, delimiter: str, after_sentence: str) -> bytes:
     words, offsets = document.batch
     sentence = ragged.owners(offsets)
     columns: dict[str, Column] = {
@@ -79,10 +79,10 @@ def _write_headed(document: Document, delimiter: str, after_sentence: str) -> st
     row = [part for column in columns.values() for part in (delimiter, column)][1:]
     text = render([Each([*row, "\n"]), after_sentence], ragged.union(offsets))
     header = delimiter.join(spreadsheet.field(name, delimiter) for name in columns) + "\n"
-    return header * document.opens_output + text
+    return header.encode() * document.opens_output + text
 
 
-def rewrite(document: Document) -> str:
+def rewrite(document: Document) -> bytes:
     """The input with our columns replaced or, where it lacks them, added at the end."""
     table, lines, length, roles, layout, headers = document.carried
     delimiter = layout.dialect.delimiter

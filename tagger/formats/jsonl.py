@@ -120,7 +120,7 @@ def _sentence(record: dict[str, Any], reading: Reading) -> Sentence:
     return list(zip(tokens, tags, strict=True))
 
 
-def write(document: Document) -> str:
+def write(document: Document) -> bytes:
     words, offsets = document.batch
     lists = {"tokens": _strings(words), "tags": _labels(document, TAG)}
     lists |= {_KEYS.get(name, name): _labels(document, name) for name in document.wanted}

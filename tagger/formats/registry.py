@@ -13,7 +13,7 @@ from tagger.errors import TaggerError
 from tagger.formats.reading import Reading, Rows
 from tagger.formats.source import Source, plain_name
 
-Writer = Callable[[Document], str]
+Writer = Callable[[Document], bytes]
 
 # Modules are imported when they are needed, which a one-sentence job notices.
 _READERS = {

@@ -8,10 +8,12 @@ import numpy as np
 
 from tagger.data.batch import Spans
 from tagger.data.characters import text_of
-from tagger.runtime.compiled import Array, kernel, step
+from tagger.runtime.compiled import Array, kernel, records, step
 
 Column = Spans | str
-_STRIDE = 8
+_BLOCK_BYTES = 32
+_BLOCK = records(data=(np.uint8, _BLOCK_BYTES))
+_KIND_OF_BYTE, _CONTINUATION, _LONGEST_CHARACTER = 0b1100_0000, 0b1000_0000, 4  # In UTF-8.
 
 
 class Each(NamedTuple):
@@ -24,8 +26,8 @@ class Each(NamedTuple):
 Layout = Sequence[Column | Each]
 
 
-def render(layout: Layout, offsets: Array) -> str:
-    """The layout once for each sentence."""
+def render(layout: Layout, offsets: Array) -> bytes:
+    """The layout once for each sentence, in UTF-8."""
     sections = [part if isinstance(part, Each) else Each([part]) for part in layout]
     columns = [column for section in sections for column in (section.between, *section.columns)]
     bounds = np.cumsum([0] + [1 + len(section.columns) for section in sections])
@@ -35,8 +37,11 @@ def render(layout: Layout, offsets: Array) -> str:
 
     pools = {id(column.codes): column.codes for column in spans}
     origins = dict(zip(pools, np.cumsum([0, *map(len, pools.values())]).tolist(), strict=False))
-    pool = Spans(
-        np.concatenate([*pools.values(), np.zeros(_STRIDE, np.uint32)]),
+    # The strings are encoded before they are copied, as the output may be ten times as long.
+    data = np.frombuffer(b"".join([*map(_encoded, pools.values()), bytes(_BLOCK_BYTES)]), np.uint8)
+    pool = _Pool(
+        _blocks(data),
+        np.flatnonzero(data & _KIND_OF_BYTE != _CONTINUATION),
         np.concatenate([column.starts for column in spans]),
         np.concatenate([column.ends for column in spans]),
     )
@@ -46,8 +51,9 @@ def render(layout: Layout, offsets: Array) -> str:
     )
     repeats = np.where(strides, 1, max(offsets[-1], len(offsets)))
     sizes = [int(column.ends.sum() - column.starts.sum()) for column in spans]
-    output = np.empty(np.dot(sizes, repeats) + _STRIDE, np.uint32)
-    return text_of(output[: _copy(pool, plan, offsets, output)])
+    output = np.empty(_LONGEST_CHARACTER * np.dot(sizes, repeats) + _BLOCK_BYTES, np.uint8)
+    size: int = _copy(pool, plan, offsets, _blocks(output))
+    return output[:size].tobytes()
 
 
 def choice(strings: Sequence[str], numbers: Array) -> Spans:
@@ -72,7 +78,7 @@ def probabilities(values: Array) -> Spans:
     return _probability_table().take(np.rint(values * 10_000).astype(np.int64))
 
 
-def spliced(length: int, edits: list[tuple[Spans, list[Column]]]) -> str:
+def spliced(length: int, edits: list[tuple[Spans, list[Column]]]) -> bytes:
     """`length` characters of input, with each edit's spans replaced by its columns.
 
     Every edit has a span for each token, and a token's spans come in the order of the edits.
@@ -101,6 +107,22 @@ def _probability_table() -> Spans:
     return Spans.of([f"{number / 10_000:.4f}" for number in range(10_001)])
 
 
+def _encoded(codes: Array) -> bytes:
+    return text_of(codes).encode()
+
+
+def _blocks(data: Array) -> Array:
+    """A view in which a block begins at every byte."""
+    return np.ndarray(len(data) - _BLOCK_BYTES + 1, _BLOCK, data, strides=[1])
+
+
+class _Pool(NamedTuple):
+    blocks: Array
+    places: Array  # Of each character among them.
+    starts: Array  # Of each string, in characters.
+    ends: Array
+
+
 class _Plan(NamedTuple):
     bounds: Array  # Section s is columns bounds[s] to bounds[s + 1]; its first is `between`.
     per_token: Array
@@ -110,8 +132,8 @@ class _Plan(NamedTuple):
     origins: Array
 
 
-@kernel(seconds=lambda pool, plan, offsets, output: 1e-5 * len(output))
-def _copy(pool: Spans, plan: _Plan, offsets: Array, output: Array) -> int:
+@kernel(seconds=lambda pool, plan, offsets, output: 2.5e-6 * len(output))
+def _copy(pool: _Pool, plan: _Plan, offsets: Array, output: Array) -> int:
     size = np.uint64(0)
     for sentence in range(len(offsets) - 1):
         for section in range(len(plan.per_token)):
@@ -123,18 +145,18 @@ def _copy(pool: Spans, plan: _Plan, offsets: Array, output: Array) -> int:
                     plan.bounds[section] + (item == first), plan.bounds[section + 1]
                 ):
                     span = np.uint64(plan.firsts[column] + plan.strides[column] * item)
-                    start = np.uint64(plan.origins[column] + pool.starts[span])
-                    length = np.uint64(pool.ends[span] - pool.starts[span])
-                    _copy_span(pool.codes, start, length, output, size)
+                    start = pool.places[np.uint64(plan.origins[column] + pool.starts[span])]
+                    end = pool.places[np.uint64(plan.origins[column] + pool.ends[span])]
+                    length = np.uint64(end - start)
+                    _copy_span(pool.blocks, np.uint64(start), length, output, size)
                     size += length
     return int(size)
 
 
 @step
-def _copy_span(codes: Array, start: Any, length: Any, output: Array, at: Any) -> None:
-    """In whole strides, which is faster than stopping exactly. The excess is overwritten."""
+def _copy_span(blocks: Array, start: Any, length: Any, output: Array, at: Any) -> None:
+    """In whole blocks, which is faster than stopping exactly. The excess is overwritten."""
     done = np.uint64(0)
     while done < length:
-        for place in range(np.uint64(_STRIDE)):
-            output[at + done + place] = codes[start + done + place]
-        done += np.uint64(_STRIDE)
+        output[at + done] = blocks[start + done]
+        done += np.uint64(_BLOCK_BYTES)

@@ -70,7 +70,7 @@ def _unbracket(items: list[str]) -> None:
             items[first] = items[first][1:]
 
 
-def write(document: Document) -> str:
+def write(document: Document) -> bytes:
     words, offsets = document.batch
     if document.given or document.tokens is not None:  # Others can have no space in a word.
         spaced = words.holding(CHARACTERS["kind"][words.codes] == SPACE)
@@ -84,7 +84,7 @@ def write(document: Document) -> str:
                 spaced[0], f"{word} holds a space, which slash cannot; use `to` tsv"
             )
     if document.paths is not None:
-        return _ranked(ragged.rows(words.strings(), offsets), document.paths)
+        return _ranked(ragged.rows(words.strings(), offsets), document.paths).encode()
     columns: list[Column] = [
         words,
         choice([f"/{name}" for name in document.columns[TAG].names], document.columns[TAG].numbers),
@@ -93,7 +93,7 @@ def write(document: Document) -> str:
         closing = choice(["*)", ")"], document.known.view(np.uint8))
         columns += ["(", probabilities(document.confidence), closing]
     text = render([Each(columns, between=" "), "\n"], offsets)
-    return text[:-1] + " " if document.unfinished else text
+    return text[:-1] + b" " if document.unfinished else text
 
 
 def _ranked(sentences: list[list[str]], paths: Sequence[Sequence[tuple[list[str], float]]]) -> str:

@@ -19,7 +19,7 @@ from tagger.runtime import ragged
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write(document: Document) -> str:
+def write(document: Document) -> bytes:
     delimited.refuse_breaks(document)
     words, offsets = document.batch
     columns: list[Column] = [_escaped(words)]
@@ -29,17 +29,17 @@ def write(document: Document) -> str:
     ):
         columns += ["\t", _escaped(spans)]
     if isinstance(document.carried, Markup):
-        lines = render([Each([*columns, "\n"])], offsets).split("\n")[:-1]
+        lines = render([Each([*columns, "\n"])], offsets).decode().split("\n")[:-1]
         text = "".join(line + "\n" for line in _Weaver(document.carried).woven(document, lines))
     else:
         records = document.without_empty().records or [{}] * (len(ragged.union(offsets)) - 1)
         openings = Spans.of([_tag("s", _attributes(record)) + "\n" for record in records])
-        text = render([openings, Each([*columns, "\n"]), "</s>\n"], ragged.union(offsets))
+        text = render([openings, Each([*columns, "\n"]), "</s>\n"], ragged.union(offsets)).decode()
         text = text.partition("\n")[2] if document.tokens_before else text
         text = text.removesuffix("</s>\n") if document.unfinished else text
     opening = _tag("text", {"id": document.name}) + "\n"
     text = opening * document.opens_input + text + "</text>\n" * document.closes_input
-    return _NOT_XML.sub("\ufffd", text)
+    return _NOT_XML.sub("\ufffd", text).encode()
 
 
 def _escaped(spans: Spans) -> Spans:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from operator import call
 
 from tagger.data.characters import count_lines, text_of
 from tagger.data.document import Document
@@ -13,7 +14,7 @@ from tagger.formats.source import Source
 from tagger.pipeline.stages import Pipeline, Request
 from tagger.runtime.parallel import deliver_in_order
 
-Task = Callable[[], str]
+Task = Callable[[], bytes]
 _WORDY = 4  # Where the output is many times the input, this much less is read at once.
 
 
@@ -56,16 +57,16 @@ class Job:
         """Several inputs into one output. Each opens its source, and hands on its tasks."""
         stream = _Stream(self, several=True)
         self._deliver((task for one in inputs for task in one(stream.tasks)), write, alone=False)
-        write(stream.closing.encode())
+        write(stream.closing)
 
     def _deliver(
         self, tasks: Iterator[Task], write: Callable[[bytes], object], alone: bool
     ) -> None:
         if alone:  # Starting threads would take longer than the work.
             for task in tasks:
-                write(task().encode())
+                write(task())
         else:
-            deliver_in_order(tasks, lambda task: task().encode(), write, self.jobs)
+            deliver_in_order(tasks, call, write, self.jobs)
 
 
 class _Stream:
@@ -75,7 +76,7 @@ class _Stream:
         self._job, self._several = job, several
         self._tokens = self._sentences = 0
         self._headings: list[str] | None = None
-        self._gap = self.closing = ""
+        self._gap = self.closing = b""
 
     def tasks(self, source: Source) -> Iterator[Task]:
         job, tail = self._job, "\n\n"
@@ -86,10 +87,10 @@ class _Stream:
             segment=job.pipeline.segment, whole=to == "jsonl" or bool(job.request.nbest)
         )
         if to == "vrt" and self._several and not self.closing:
-            self._gap, self.closing = "<corpus>\n", "</corpus>\n"
+            self._gap, self.closing = b"<corpus>\n", b"</corpus>\n"
         for document in registry.documents(source, found, reading, self._sentences):
             if self._gap:  # Files that are written back as they came must not run together.
-                yield partial(str, self._gap)
+                yield partial(bytes, self._gap)
             self._place(document, to)
             job.progress(f"{source.name}: {self._tokens:,} tokens")
             rewrites = registry.rewrites(document, found, to)
@@ -100,14 +101,14 @@ class _Stream:
                 tail = tail[-4:] + text_of(
                     document.carried.table.codes[: document.carried.length][-4:]
                 )
-        self._gap = "\n" * (2 - min(2, count_lines(tail[len(tail.rstrip()) :])))
+        self._gap = b"\n" * (2 - min(2, count_lines(tail[len(tail.rstrip()) :])))
 
     def _place(self, document: Document, to: str) -> None:
         self._tokens, self._sentences = (
             self._tokens + document.batch.offsets[-1],
             document.sentences_after,
         )
-        document.one_of_several, self._gap = self._several, ""
+        document.one_of_several, self._gap = self._several, b""
         has_header = to == "csv" or (to == "tsv" and document.records is not None)
         if (
             has_header
@@ -117,7 +118,7 @@ class _Stream:
             self._headings, document.opens_output = document.field_names(), True
         document.headings = self._headings or []
 
-    def _written(self, document: Document, to: str, writer: registry.Writer) -> str:
+    def _written(self, document: Document, to: str, writer: registry.Writer) -> bytes:
         pipeline, request = self._job.pipeline, self._job.request
         if to == "conllu" and document.is_raw:
             request = request._replace(columns=pipeline.model.columns)
