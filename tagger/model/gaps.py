@@ -69,7 +69,8 @@ def estimate_edges(notes: Notes, conventions: Conventions) -> Edges:
     left, right = described[sides]
     before, after = (np.array(list(map(LOOKS.find, own)), np.uint8) for own in (befores, afters))
 
-    columns = edges.patterns(before, left, right, after, by_rule(left["ending"], right["opening"]))
+    ruled = by_rule(left["ending"], right["opening"])
+    columns = list(edges.patterns(before, left, right, after, ruled))
     numbers: dict[tuple[int, str], int] = {}
     for side, end in enumerate((-1, 0)):
         own = [plain(one[end]) for one in tokens]

@@ -21,6 +21,7 @@ from tagger.model.vocabulary import WordRows, listed
 from tagger.runtime import hashing
 from tagger.runtime.compiled import Array
 from tagger.text.conventions import Conventions
+from tagger.text.edges import ENDING_AND_OPENING, pattern
 
 _STRAY_SHARE = 0.01
 
@@ -83,6 +84,6 @@ def with_patterns(model: Model) -> Model:
     ending, opening = np.indices((SMILE + 1, STARTER + 1)).reshape(2, -1)
     weights = np.where((ending <= WORD) | (ending == TRAILING), -1.05, -100.0)
     weights[by_rule(ending, opening) & (ending > WORD)] = 100.0
-    names = map("00{:x}{:x}".format, ending, opening)
+    names = map("{:04x}".format, pattern(ENDING_AND_OPENING, 0, ending, opening))
     edges = replace(edges, patterns=dict(zip(names, weights.tolist(), strict=True)))
     return replace(model, conventions=replace(model.conventions, edges=edges))

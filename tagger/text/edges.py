@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from tagger.runtime.compiled import Array
+from tagger.runtime.compiled import Array, int64, kernel, step
 
 # How a chunk looks from one end. It is not there, or a word in lower case, with a capital, in
 # capitals or without case, or a number, or else it has a mark like one of these.
@@ -20,7 +20,7 @@ LOOKS = '^aAU_0.,;:()?-"#'
 ABSENT, _SMALL, CAPITAL, _CAPITALS, _UNCASED, _NUMBER, _, _COMMA = range(8)
 _MARKS = {"Pd": "-", "Ps": "(", "Pe": ")", "Pi": '"', "Pf": '"'}
 _MARKS |= {mark: mark for mark in '.,;:?"'} | {"!": "?", "'": '"', "*": "-", "•": "-"}
-PATTERNS = 16**4
+PATTERNS, ENDING_AND_OPENING = 16**4, 0  # The second is the first kind of them.
 
 
 def look(chunk: str, end: int) -> int:
@@ -34,10 +34,10 @@ def look(chunk: str, end: int) -> int:
     return _SMALL if first.islower() else _NUMBER if first.isdigit() else _UNCASED
 
 
-def is_doubtful(tails: Array, heads: Array) -> Array:
+@step
+def is_doubtful(tail: Any, head: Any) -> Any:
     """Whether a sentence could end between these looks. Between plain words, none does."""
-    runs_on = (tails <= _NUMBER) | (tails == _COMMA)
-    return np.asarray(~(runs_on & ((heads == _SMALL) | (heads == _UNCASED))))
+    return ((tail > _NUMBER) & (tail != _COMMA)) | ((head != _SMALL) & (head != _UNCASED))
 
 
 def shape(token: str, common: Container[str]) -> str:
@@ -48,17 +48,27 @@ def shape(token: str, common: Container[str]) -> str:
     return " small" if token[:1].isalpha() else " digit" if token[:1].isdigit() else " mark"
 
 
-def patterns(before: Array, left: Array, right: Array, after: Array, by_rule: Array) -> list[Array]:
-    """Those of some gaps, from the chunks on each side and the looks of the two beyond.
+@step
+def pattern(kind: int, first: Any, second: Any, third: Any) -> Any:
+    """A number of four hexadecimal digits."""
+    return ((16 * kind + int64(first)) * 16 + second) * 16 + third
 
-    Each is a number of four hexadecimal digits: its kind, and the three things that it holds.
-    """
+
+@step
+def patterns(before: Any, left: Any, right: Any, after: Any, by_rule: Any) -> tuple[Any, ...]:
+    """Those of a gap or of many, from the chunks on each side and the looks of the two beyond."""
     ending, tail, head, opening = left["ending"], left["tail"], right["head"], right["opening"]
-    kinds: tuple[tuple[Any, Any, Any], ...] = (
-        *((0, ending, opening), (0, 0, by_rule), (0, 0, ending), (0, 0, opening), (0, tail, head)),
-        *((0, before, tail), (before, tail, head), (0, head, after), (tail, head, after)),
+    return (
+        pattern(ENDING_AND_OPENING, 0, ending, opening),
+        pattern(1, 0, 0, by_rule),
+        pattern(2, 0, 0, ending),
+        pattern(3, 0, 0, opening),
+        pattern(4, 0, tail, head),
+        pattern(5, 0, before, tail),
+        pattern(6, before, tail, head),
+        pattern(7, 0, head, after),
+        pattern(8, tail, head, after),
     )
-    return [(np.uint16(kind << 4) + a << 4 | b) << 4 | c for kind, (a, b, c) in enumerate(kinds)]
 
 
 @dataclass(frozen=True)
@@ -83,19 +93,24 @@ class Edges:
 
     def weigh(self, chunks: Array, unclear: Array, paragraphs: Array, opens: Array) -> None:
         """Decide anew the gaps that are `unclear`. `opens` has the rules' answer for each chunk."""
-        doubtful = is_doubtful(chunks["tail"][:-1], chunks["head"][1:])
-        gaps = np.flatnonzero(doubtful & unclear & ~paragraphs[1:-1])
-        left, right = chunks.take(gaps), chunks.take(gaps + 1)
-        after = np.where(paragraphs[gaps + 2], CAPITAL, chunks["head"].take(gaps + 2, mode="clip"))
-        # No pattern reaches back into an earlier sentence, so each gap is weighed both ways.
-        before = np.array([chunks["tail"][gaps - 1], np.full_like(after, ABSENT)])
-        found = patterns(before, left, right, after, opens[gaps + 1])
-        odds = sum(map(self._weights.take, found), left["end"] + right["start"])
+        _weigh(self._weights, chunks, unclear, paragraphs, opens)
+
+
+@kernel(seconds=lambda _, chunks, *rest: 2e-5 * len(chunks))
+def _weigh(weights: Array, chunks: Array, unclear: Array, paragraphs: Array, opens: Array) -> None:
+    for gap in range(1, len(chunks)):
+        left, right = chunks[gap - 1], chunks[gap]
+        if paragraphs[gap] or not (unclear[gap - 1] and is_doubtful(left.tail, right.head)):
+            continue
+        # No pattern reaches back into an earlier sentence, or on into another paragraph.
+        before = ABSENT if opens[gap - 1] else chunks[gap - 2].tail
+        after = beyond = CAPITAL
+        if not paragraphs[gap + 1]:
+            after = chunks[gap + 1].head
+            beyond = CAPITAL if paragraphs[gap + 2] else chunks[gap + 2].head
         # Four capitals in a row are Title Case, in which a capital says nothing.
-        is_last = paragraphs[gaps + 2] | paragraphs.take(gaps + 3, mode="clip")
-        beyond = np.where(is_last, CAPITAL, chunks["head"].take(gaps + 3, mode="clip"))
-        is_title = (np.array([left["head"], right["head"], after, beyond]) == CAPITAL).all(0)
-        inside, at_start = np.where(is_title, opens[gaps + 1], odds > 0)
-        opens[gaps + 1] = inside
-        for place in np.flatnonzero(inside != at_start).tolist():
-            opens[gaps[place] + 1] ^= opens[gaps[place]]
+        if not left.head == right.head == after == beyond == CAPITAL:
+            odds = left.end + right.start
+            for number in patterns(before, left, right, after, opens[gap]):
+                odds += weights[number]
+            opens[gap] = odds > 0
