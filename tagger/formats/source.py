@@ -29,7 +29,7 @@ class Source:
     def __init__(
         self, name: str, stream: io.BufferedIOBase, encoding: str = "utf-8", is_file: bool = False
     ) -> None:
-        self.name = name
+        self.name = name.encode(errors="backslashreplace").decode()  # A path need not be text.
         self.text = ""  # Read, but not yet consumed.
         self.line = 1  # Where `text` begins,
         self.offset = 0  # and after how many characters.

@@ -214,3 +214,15 @@ def test_a_closed_pipe_under_info(command):
     done = subprocess.run([*command, "info"], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name is always text")
+@pytest.mark.parametrize("to", ["conllu", "csv", "jsonl", "vrt"])
+def test_a_name_that_is_not_utf8_is_spelled_out(write, command, to):
+    write(os.fsdecode(b"in/caf\xe9.txt"), "Yes")
+    write(os.fsdecode(b"in/d\xe9j\xe0.txt"), b"d\xe9j\xe0")
+    write("in/last.txt", "Go")
+    done = subprocess.run([*command, "tag", "in", "--to", to], capture_output=True, text=True)
+    assert "\\udce9.txt" in done.stdout
+    assert "last.txt" in done.stdout
+    assert done.stderr.startswith("Error: in/d\\udce9j\\udce0.txt, line 1: not valid utf-8")
