@@ -1,5 +1,6 @@
 """`tagger tag`."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -11,11 +12,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tagger.cli import console, options
-from tagger.errors import TaggerError
+from tagger.errors import TaggerError, printable
 from tagger.runtime.files import PathLike
 
 if TYPE_CHECKING:
     from tagger.pipeline.job import Job
+
+_SECONDS_PER_BYTE = 2e-4  # Uncompiled, at the least.
 
 
 @click.command()
@@ -100,7 +103,7 @@ class _Failures:
         try:
             yield
         except (TaggerError, OSError) as error:
-            if str(file) not in (message := console.described(error)):
+            if printable(str(file)) not in (message := console.described(error)):
                 raise  # The fault is not the file's.
             self.count += 1
             console.notice(f"Error: {message}")
@@ -120,6 +123,7 @@ def _into_stream(
     with console.writing(output) as write:
         if len(paths) > 1 or Path(paths[0]).is_dir():
             files = [file for path in paths for file in files_of(path)]
+            _expect(files)
             job.run_together((partial(tasks_of, file) for file in files), write)
         else:
             with opened(paths[0], encoding) as source:
@@ -139,6 +143,7 @@ def _into_folder(
 
     places = _laid_out(paths, folder)
     planned: list[tuple[Path, PathLike]] = []
+    _expect([file for file, _ in places])
     for file, relative in places:
         with failures.noted(file), opened(file, encoding) as source:
             planned.append((folder / registry.renamed(relative, *job.formats_of(source)), file))
@@ -157,6 +162,13 @@ def _into_folder(
             console.writing(target) as write,
         ):
             job.run(source, write)
+
+
+def _expect(files: list[PathLike]) -> None:
+    """No small file is worth compiling for, but together they may be."""
+    from tagger.runtime.compiled import expect
+
+    expect(_SECONDS_PER_BYTE * sum(map(os.path.getsize, filter(os.path.isfile, files[:1000]))))
 
 
 def _is_for_folder(files: tuple[str, ...], output: str) -> bool:

@@ -179,6 +179,8 @@ def _listed(sentence: Iterable[str]) -> Sequence[str]:
 
 def cut_every(length: int, offsets: Array) -> Array:
     counts = -(-np.diff(offsets) // length)
+    if (counts == 1).all():
+        return offsets
     steps = ragged.ranges(np.zeros_like(counts), counts)
     return np.append(np.repeat(offsets[:-1], counts) + steps * length, offsets[-1])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,13 +31,13 @@ def render(layout: Layout, offsets: Array) -> bytes:
     """The layout once for each sentence, in UTF-8."""
     sections = [part if isinstance(part, Each) else Each([part]) for part in layout]
     columns = [column for section in sections for column in (section.between, *section.columns)]
-    bounds = np.cumsum([0] + [1 + len(section.columns) for section in sections])
+    bounds = np.array([0, *accumulate(1 + len(section.columns) for section in sections)])
     per_token = np.array([isinstance(part, Each) for part in layout])
     spans = [_literal(column) if isinstance(column, str) else column for column in columns]
     strides = np.array([not isinstance(column, str) for column in columns], np.int64)
 
     pools = {id(column.codes): column.codes for column in spans}
-    origins = dict(zip(pools, np.cumsum([0, *map(len, pools.values())]).tolist(), strict=False))
+    origins = dict(zip(pools, accumulate(map(len, pools.values()), initial=0), strict=False))
     # The strings are encoded before they are copied, as the output may be ten times as long.
     data = np.frombuffer(b"".join([*map(_encoded, pools.values()), bytes(_BLOCK_BYTES)]), np.uint8)
     pool = _Pool(
@@ -45,7 +46,7 @@ def render(layout: Layout, offsets: Array) -> bytes:
         np.concatenate([column.starts for column in spans]),
         np.concatenate([column.ends for column in spans]),
     )
-    firsts = np.cumsum([0] + [len(column.starts) for column in spans])
+    firsts = np.array([0, *accumulate(len(column.starts) for column in spans)])
     plan = _Plan(
         bounds, per_token, firsts, strides, np.array([origins[id(one.codes)] for one in spans])
     )

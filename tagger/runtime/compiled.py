@@ -106,6 +106,12 @@ def is_compiling() -> bool:
     return Kernel.patience <= 0
 
 
+def expect(seconds: float) -> None:
+    """Many small calls are coming, which would take about this long uncompiled."""
+    if seconds >= Kernel.patience:
+        Kernel.patience = 0
+
+
 def step(function: Function) -> Function:
     STEPS.add(function)
     return function

@@ -44,10 +44,9 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
                 stream.flush()
                 os.fsync(stream.fileno())
         os.replace(draft, target)
-    except OSError as error:
-        if error.filename == draft:
+    except BaseException as error:
+        if isinstance(error, OSError) and error.filename == draft:
             error.filename = os.fspath(path)
-        raise
-    finally:
         with suppress(FileNotFoundError):
             os.unlink(draft)
+        raise

@@ -19,7 +19,7 @@ BUCKET = np.dtype([("keys", "<u8", _SLOTS), ("values", "<i4", _SLOTS), ("used", 
 Table = Annotated[Array, BUCKET]
 SEED = np.uint64(0x243F6A8885A308D3)
 _MULTIPLIER, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
-_LOOK_AHEAD = 32
+_LOOK_AHEAD, _FEW_KEYS = 32, 10_000
 
 
 @step
@@ -121,7 +121,8 @@ def number(keys: Array) -> tuple[Array, Array]:
     """Each key's number, in order of first appearance, and where each number first appears."""
     keys = np.ascontiguousarray(keys, np.uint64)
     numbers = np.empty(len(keys), np.int32)
-    capacity = len(keys) // 8  # Keys mostly repeat, and a small table is a fast one.
+    # Many keys mostly repeat, and a small table is a fast one.
+    capacity = max(len(keys) // 8, min(len(keys), _FEW_KEYS))
     while True:
         firsts = np.empty(capacity, np.int32)
         added = enter_all(empty_table(capacity), 0, keys, numbers, firsts)

@@ -49,4 +49,4 @@ def runs(offsets: Array, size: int) -> list[Array]:
 def union(*places: ArrayLike) -> Array:
     """The distinct ones, in order. On sorted runs, `np.union1d` takes many times as long."""
     merged = np.sort(np.concatenate([np.asarray(one, np.int64) for one in places]), kind="stable")
-    return np.asarray(merged[np.diff(merged, prepend=-1) > 0])
+    return np.concatenate([merged[:1], merged[1:][merged[1:] > merged[:-1]]])
