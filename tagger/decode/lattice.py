@@ -144,7 +144,8 @@ def build_group(
     look_up(model, memo, new, tokens, given[begin:end], entries)
     width = end - begin + len(group)
     _lay_out(memo, entries, group, columns)
-    _shortlist(model, memo.candidates, columns[:width], entries)
+    if model.pruning.margin < np.inf:
+        _shortlist(model, memo.candidates, columns[:width], entries)
     return last, width
 
 
@@ -170,7 +171,7 @@ def _enter(column: Record, entry: Record, token: int) -> None:
 def _shortlist(model: WordModel, candidates: Array, columns: Array, doubtful: Array) -> None:
     """Cut each column after the last candidate that the words on both sides leave in the race."""
     lifts, count = model.neighbours.lifts, 0
-    margin = int64(min(model.pruning.margin * UNITS_PER_NAT, 2.0**40))
+    margin = int64(model.pruning.margin * UNITS_PER_NAT)
     for t in range(1, len(columns) - 1):
         before, after = columns[unsigned(t - 1)].neighbours, columns[unsigned(t + 1)].neighbours
         doubtful[unsigned(count)] = t

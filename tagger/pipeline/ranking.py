@@ -13,7 +13,7 @@ from tagger.runtime.compiled import Array
 
 # A long sentence has close runners-up, and a short one is cheap to search again. On the dev splits
 # this takes less time than one search, and misses fewer paths.
-_LEEWAY = 4.0
+_LEEWAY = 3.0
 
 
 def best_paths(
