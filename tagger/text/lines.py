@@ -13,21 +13,26 @@ FULL_LINE = 80  # No decision looks further ahead than this many characters.
 
 
 def with_line_starts(
-    opens: Array, chunks: Array, spans: Spans, line_ends: Array, opens_line: bool
+    opens: Array, chunks: Array, spans: Spans, lines: Array, paragraphs: Array
 ) -> Array:
-    """`opens` says whether each of the described chunks opens a sentence by its words alone."""
+    """`opens` says whether each of the described chunks opens a sentence by its words alone.
+
+    `lines` and `paragraphs` have the chunks that open those.
+    """
     opens, markers = opens.copy(), np.flatnonzero(chunks["marker"][:-1] != PLAIN)
-    lines = ragged.union([0] if opens_line else [], line_ends, [len(chunks)])
+    lines = ragged.union(lines, [len(chunks)])
     if len(lines) > 2 or (len(lines) == 2 and len(markers)):
-        _follow_lines(chunks, spans.starts, spans.ends, lines, opens)
+        _follow_lines(chunks, spans, lines, paragraphs, opens)
     if len(markers):  # Neither "2." nor a bullet is a sentence by itself.
         opens[np.setdiff1d(markers[opens[markers]] + 1, lines)] = False
     return opens
 
 
-def _follow_lines(chunks: Array, starts: Array, ends: Array, lines: Array, opens: Array) -> None:
+def _follow_lines(
+    chunks: Array, spans: Spans, lines: Array, paragraphs: Array, opens: Array
+) -> None:
     """`lines` has the first chunk of each line, and then the count of chunks."""
-    first, last = lines[:-1], lines[1:] - 1
+    (_, starts, ends), first, last = spans, lines[:-1], lines[1:] - 1
     markers = np.where(last > first, chunks["marker"][first], PLAIN)
     widths, endings = ends[last] - starts[first], chunks["ending"][last]
     is_item = (markers == BULLET) | (markers == HASHES)
@@ -35,8 +40,8 @@ def _follow_lines(chunks: Array, starts: Array, ends: Array, lines: Array, opens
     room = np.minimum(widths[1:], FULL_LINE) * _WRAPPED_SHARE - (ends - starts)[first[1:]]
     is_short, next_opening = widths[:-1] < room, chunks["opening"][first[1:]]
     after_break = is_short | (endings[:-1] > WORD) | (widths[:-1] <= _LONGEST_HEADING)
-    is_item[1:] |= (markers[1:] == LABEL) & (after_break | (markers[:-1] == LABEL))
-    is_item[:1] |= markers[:1] == LABEL
+    is_apart = np.append(True, after_break | (markers[:-1] == LABEL)) | np.isin(first, paragraphs)
+    is_item |= (markers == LABEL) & is_apart
     opens[first[is_item]] = True
     opens[first[1:][markers[:-1] == HASHES]] = True
 

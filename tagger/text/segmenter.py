@@ -57,7 +57,8 @@ class Segmenter:
         described = decided["chunk"].take(numbers)
         paragraphs = line_ends[1:][np.diff(line_ends) == 0]
         by_words = sentences.starts_by_words(described, chunks, paragraphs, self._conventions)
-        opens = lines.with_line_starts(by_words, described, chunks, line_ends, opens_line)
+        line_starts = np.append(0, line_ends) if opens_line else line_ends
+        opens = lines.with_line_starts(by_words, described, chunks, line_starts, paragraphs)
         offsets = cut_every(limits.PIECE_TOKENS, np.flatnonzero(opens))
         if not final:
             settled = offsets[:-1][chunks.ends[offsets[:-1]] < len(text) - 2 * lines.FULL_LINE]

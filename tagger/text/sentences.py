@@ -166,18 +166,22 @@ def by_rule(endings: Array, openings: Array) -> Array:
 
 
 def starts_by_words(chunks: Array, spans: Spans, firsts: Array, conventions: Conventions) -> Array:
-    """Whether each chunk opens a sentence, and then a last True. `firsts` open paragraphs."""
+    """Whether each chunk opens a sentence, and then a last True.
+
+    `firsts` open paragraphs. No rule looks into another, which may be another row of a table.
+    """
     paragraphs = np.zeros(len(chunks) + 1, np.bool_)
     paragraphs[firsts] = paragraphs[0] = paragraphs[-1] = True
     endings, openings = chunks["ending"], chunks["opening"].copy()
-    dashes = np.flatnonzero((chunks["marker"][:-1] == DASH) & (openings[1:] <= KNOWN))
+    follows = ~paragraphs[1:-1]
+    dashes = np.flatnonzero((chunks["marker"][:-1] == DASH) & (openings[1:] <= KNOWN) & follows)
     openings[dashes] = SMALL  # As in: "Who?" – she asked.
     # A stop that stands apart after another is part of an ellipsis: ". . ."
     dotted = (endings[1:] == STOP) & (openings[1:] == CONTINUES) & (endings[:-1] == STOP)
-    endings[1:][dotted] = TRAILING
+    endings[1:][dotted & follows] = TRAILING
     # Closing marks and smiles that stand apart belong to the stop before them.
     for _ in range(2):
-        apart = np.flatnonzero(endings[1:] >= CLOSERS) + 1
+        apart = np.flatnonzero((endings[1:] >= CLOSERS) & follows) + 1
         if not len(apart):
             break
         stopped = (endings[apart - 1] >= DOUBTFUL) & (endings[apart - 1] <= QUOTED_CRY)
@@ -191,9 +195,10 @@ def starts_by_words(chunks: Array, spans: Spans, firsts: Array, conventions: Con
         is_clear |= (openings[1:] == CONTINUES) | (endings[:-1] == BOUND) & (openings[1:] <= KNOWN)
         is_spaced = spans.starts[1:] > spans.ends[:-1]
         conventions.edges.weigh(chunks, is_spaced & ~is_clear, paragraphs, opens)
-    for start in np.flatnonzero((opens & ~paragraphs)[1:] & (endings == QUOTED_CRY)).tolist():
-        own = slice(start + 1, start + 1 + _LONGEST_ATTRIBUTION)
-        opens[start + 1] = not _is_attribution(endings[own].tolist(), openings[own].tolist())
+    for start in np.flatnonzero(opens[1:-1] & follows & (endings[:-1] == QUOTED_CRY)) + 1:
+        length = [*paragraphs[start : start + _LONGEST_ATTRIBUTION], True].index(True)
+        own = slice(start, start + length)
+        opens[start] = not _is_attribution(endings[own].tolist(), openings[own].tolist())
     return opens
 
 

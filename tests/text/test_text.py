@@ -201,3 +201,13 @@ def test_like_chunks_share_only_decisions_that_they_would_get_alone(data, name, 
         found.append((segmenter.segment(text)[0].batch.sentences(), segmenter._decided.size))
     assert found[0][0] == found[1][0]
     assert found[0][1] < found[1][1]
+
+
+def test_a_paragraph_is_split_as_it_would_be_alone(english):
+    rng = random.Random(0)
+    parts = ['"', "''", ")", ":)", "-", "–", "1.", "2)", "a)", "*", "#", ".", "...", ". .", "\n"]
+    parts += ['"Who?"', "Marta asked.", "he said.", "It rained all day and the river rose again"]
+    texts = [" ".join(rng.choices(parts, k=rng.randint(1, 5))).strip() for _ in range(1500)]
+    texts = [text for text in texts if text and "\n \n" not in text]
+    alone = " | ".join(split_up(english, text) for text in texts)
+    assert split_up(english, "\n\n".join(texts)) == alone
