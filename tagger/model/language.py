@@ -7,7 +7,7 @@ so a first-order HMM of its counts stands in for it.
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -113,48 +113,66 @@ class LanguageModel:
         scores: list[float] = result.tolist()
         return scores
 
-    def to_hmm(self, open_vocabulary: bool = True) -> HMM:
-        """The last state is the sentence's end. It alone emits the last symbol."""
-        counts, words, (moves, successors) = self._counts, self._words, self._chain
-        if 8 * len(moves) * (len(moves) + len(counts.words)) > limits.MODEL_BYTES:
-            raise TaggerError(
-                f"as a dense HMM this model has {len(moves):,} states, too many to hold"
-            )
+    def _hmm(self, emission: Array, symbols: list[Any], unknown: str | None = None) -> HMM:
+        """`emission` has a row for each tag, and then for the sentence's end, the last state."""
+        moves, successors = self._chain
         transition = np.zeros((len(moves), len(moves)))
         np.put_along_axis(transition, successors, moves, 1)
+        names = [*self._counts.tags, _unused("</s>", self._counts.tags)]
+        states = [(names[tag1], names[tag]) for tag1, tag in self._histories] + names
+        emission = emission[self._state_tags()]
+        return HMM(transition[-1], transition, emission, states, symbols, unknown)
+
+    def _check_size(self, symbols: int) -> None:
+        if 8 * (states := len(self._chain.moves)) * (states + symbols) > limits.MODEL_BYTES:
+            raise TaggerError(f"as a dense HMM this model has {states:,} states, too many to hold")
+
+    def to_hmm(self) -> HMM:
+        """The last state is the sentence's end. It alone emits the last symbol."""
+        counts, words = self._counts, self._words
+        self._check_size(len(counts.words))
         emission = np.zeros((len(counts.words) + 2, len(counts.tags) + 1))
         emission[:-1, :-1], emission[-1, -1] = words.floor, 1
         emission[ragged.owners(words.offsets), words.tags] += words.chances
-        emission[-2, :-1] = emission[-2, :-1] * open_vocabulary + 1e-300 * ~emission[:-2, :-1].any(
-            0
-        )
+        emission[-2, :-1] += 1e-300 * ~emission[:-2, :-1].any(0)
         emission /= emission.sum(0)
-        names, unknown = (
-            [*counts.tags, _unused("</s>", counts.tags)],
-            _unused("<unk>", counts.words),
-        )
-        states = [(names[tag1], names[tag]) for tag1, tag in self._histories] + names
-        symbols = [*counts.words, unknown, _unused("</s>", counts.words)]
-        return HMM(
-            transition[-1], transition, emission[:, self._state_tags()].T, states, symbols, unknown
+        unknown = _unused("<unk>", counts.words)
+        return self._hmm(
+            emission.T, [*counts.words, unknown, _unused("</s>", counts.words)], unknown
         )
 
     def sentences(self, seed: int | None) -> Iterator[list[tuple[str, str]]]:
         """Tagged sentences without end, of known words only."""
-        hmm, generator, steps = (
-            self.to_hmm(open_vocabulary=False),
-            np.random.default_rng(seed),
-            4096,
-        )
+        names, generator, steps = self._counts.tags, np.random.default_rng(seed), 4096
+        self._check_size(len(names))
+        # With its words, an HMM of hundreds of tags would take as many megabytes.
+        hmm = self._hmm(np.eye(len(names) + 1), list(range(len(names) + 1)))
         while True:
+            tags = hmm.sample(steps, int(generator.integers(2**63)))[1]
             sentence: list[tuple[str, str]] = []
-            for state, word in zip(*hmm.sample(steps, int(generator.integers(2**63))), strict=True):
-                if state != hmm.states[-1]:
-                    sentence.append((word, state if isinstance(state, str) else state[1]))
+            for word, tag in zip(self._drawn(np.array(tags), generator), tags, strict=True):
+                if tag < len(names):
+                    sentence.append((self._counts.words[word], names[tag]))
                 elif sentence:
                     yield sentence
                     sentence = []
             steps = min(2 * steps, 2**20)
+
+    def _drawn(self, tags: Array, generator: np.random.Generator) -> list[int]:
+        """A known word for each of these tags. The floor's share goes to any word alike."""
+        offsets, emitters, chances, floor = self._words
+        drawn = generator.integers(len(self._counts.words), size=len(tags))
+        for tag in np.unique(tags[tags < len(floor)]):
+            own, places = (
+                np.flatnonzero(emitters[: offsets[-2]] == tag),
+                np.flatnonzero(tags == tag),
+            )
+            shares = np.append(chances[own], floor[tag] * len(self._counts.words) + 1e-300)
+            picks = generator.choice(len(shares), len(places), p=shares / shares.sum())
+            seen = picks < len(own)
+            drawn[places[seen]] = offsets.searchsorted(own[picks[seen]], "right") - 1
+        numbers: list[int] = drawn.tolist()
+        return numbers
 
 
 def _unused(name: str, names: list[str]) -> str:

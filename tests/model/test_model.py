@@ -136,3 +136,12 @@ def test_to_hmm_is_a_distribution_over_sentences():
     assert tagger.score([["a", "b"]]) == [tagger.to_hmm().log_likelihood(["a", "b", "</s>"])]
     drawn = [[word for word, _ in one] for one in tagger.sample(4000, seed=0)]
     assert drawn.count(["a"]) / 4000 == pytest.approx(np.exp(tagger.score([["a"]])[0]), abs=0.04)
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_samples_follow_the_smoothed_emissions(order):
+    corpus = [[("a", "X"), ("b", "Y")], [("a", "X"), ("c", "Y")], [("b", "X")]]
+    tagger = Tagger.train(corpus, order=order, smoothing="lidstone", gamma=0.5)
+    words = [word for one in tagger.sample(8000, seed=0) for word, tag in one if tag == "X"]
+    shares = [words.count(word) / len(words) for word in "abc"]
+    assert shares == pytest.approx(np.array([2.5, 1.5, 0.5]) / 4.5, abs=0.02)
