@@ -1,6 +1,6 @@
 """Untagged or partly tagged text, and its counts under a model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from tagger.data.batch import Batch, Spans
 from tagger.data.document import Document, TaggedSentence
 from tagger.data.tagset import TAG, is_tag
+from tagger.decode.decoder import NARROW
 from tagger.decode.lattice import NONE_GIVEN, build_lattice
 from tagger.decode.posteriors import expected_counts
 from tagger.errors import TaggerError
@@ -102,7 +103,16 @@ class Text:
 
     def expected_counts(self, pipeline: Pipeline, temperature: float) -> tuple[Counts, float]:
         """Baum-Welch's expectation step on the lattice, and the log-likelihood of the text."""
-        decoder, given = pipeline.narrow, NONE_GIVEN
+        pile, score = list[Counts](), 0.0
+        for counts, log_score in self._by_chunk(pipeline, temperature):
+            pile, score = piled(pile, counts), score + log_score
+        counts = sum(reversed(pile), Counts())
+        # Lattice scores leave out P(w), which no path changes.
+        return counts, float(temperature * score + self.totals @ np.log(self.totals / len(self)))
+
+    def _by_chunk(self, pipeline: Pipeline, temperature: float) -> Iterator[tuple[Counts, float]]:
+        """Its decoder is its own, so that the largest sums are made after that has been freed."""
+        decoder, given = pipeline.decoder(NARROW), NONE_GIVEN
         if self._tags is not None:
             tags = Spans.of([tag or "" for tag in self._tags])
             given = pipeline.given(Document(self.batch, given={TAG: tags}))
@@ -122,9 +132,4 @@ class Text:
                 self.words, decoder.layer.tags, events, found["weight"]
             ), log_score
 
-        pile, score = list[Counts](), 0.0
-        for counts, log_score in ordered_map(count, self._chunks):
-            pile, score = piled(pile, counts), score + log_score
-        counts = sum(reversed(pile), Counts())
-        # Lattice scores leave out P(w), which no path changes.
-        return counts, float(temperature * score + self.totals @ np.log(self.totals / len(self)))
+        yield from ordered_map(count, self._chunks)
