@@ -1,5 +1,6 @@
 """One hidden Markov model over words, and the one estimator that makes it from counts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -29,10 +30,18 @@ class Layer:
         return Transitions(self.contexts.bigrams, self.contexts.trie.cells, self.order)
 
 
-def estimate_layer(
+def estimate_layer(counts: Counts, settings: Settings, **options: bool) -> Layer:
+    emissions, contexts, neighbours = together(*estimators(counts, settings, **options))
+    return Layer(counts.tags, settings.order, contexts, emissions, neighbours)
+
+
+def estimators(
     counts: Counts, settings: Settings, word_contexts: bool = True, of_words: bool = True
-) -> Layer:
-    """A word weighs more than its contexts, unless it is a mere unit or they are well attested."""
+) -> list[Callable[[], Any]]:
+    """Of a layer's emissions, contexts and neighbours: the longest task first.
+
+    A word weighs more than its contexts, unless it is a mere unit or they are well attested.
+    """
     spelled = spell_words(counts.words)
     keys = word_keys(spelled)
     contextual, gamma = settings.smoothing == "contextual", settings.added_count
@@ -58,5 +67,4 @@ def estimate_layer(
             return Neighbours.none(len(counts.tags))
         return neighbours.estimate(counts, context_keys)
 
-    parts: list[Any] = together(estimate_contexts, estimate_emissions, estimate_neighbours)
-    return Layer(counts.tags, settings.order, *parts)
+    return [estimate_emissions, estimate_contexts, estimate_neighbours]

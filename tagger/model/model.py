@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from tagger import limits
 from tagger.data.tagset import FILLED, JOINT, TAG, TAG_COLUMNS, UNLABELLED, Tagset
 from tagger.errors import TaggerError
 from tagger.model.counts import GAPS, LEMMAS, MULTIWORDS, STOPS, Counts
-from tagger.model.layer import Layer, estimate_layer
+from tagger.model.layer import Layer, estimate_layer, estimators
 from tagger.model.pruning import pruned
 from tagger.model.settings import Settings
 from tagger.model.units import needs_units, unit_counts
@@ -95,17 +95,22 @@ def estimate(counts: Counts, settings: Settings, word_contexts: bool = True) -> 
         raise TaggerError("nothing to train on: there are no tagged sentences")
     tagset, plain = Tagset(counts.tags, settings.column), Settings(seed=settings.seed)
     counts = _useful(counts, tagset)
-    tokens = counts.tokens or counts
-    cuts = needs_units(tokens)
-    units = unit_counts(tokens, cuts) if cuts or counts.tokens else None
     whole, counts = counts, replace(pruned(counts), joined=counts.joined and pruned(counts.joined))
-    parts: list[Any] = together(
-        lambda: conventions_of(whole),
-        lambda: estimate_layer(counts, settings, word_contexts),
+    emissions, contexts, neighbours, joined, units, conventions = together(
+        *estimators(counts, settings, word_contexts),
         lambda: counts.joined and estimate_layer(counts.joined, plain),
-        lambda: units and estimate_layer(units, plain, of_words=not cuts),
+        lambda: _units_layer(whole, plain),
+        lambda: conventions_of(whole),  # Last, as it holds the GIL, which the others need to start.
     )
-    return Model(settings, counts, *parts)
+    main = Layer(counts.tags, settings.order, contexts, emissions, neighbours)
+    return Model(settings, counts, conventions, main, joined, units)
+
+
+def _units_layer(counts: Counts, settings: Settings) -> Layer | None:
+    cuts = needs_units(tokens := counts.tokens or counts)
+    if not (cuts or counts.tokens):
+        return None
+    return estimate_layer(unit_counts(tokens, cuts), settings, of_words=not cuts)
 
 
 def conventions_of(counts: Counts) -> Conventions:

@@ -31,9 +31,12 @@ def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
 
 
 def ordered_map(
-    work: Callable[[Chunk], Result], chunks: Iterable[Chunk], jobs: int | None = None
+    work: Callable[[Chunk], Result],
+    chunks: Iterable[Chunk],
+    jobs: int | None = None,
+    ahead: int = 2,
 ) -> Iterator[Result]:
-    """`map`, with only a few chunks under way at once. Only the caller's thread reads `chunks`.
+    """`map`, with `ahead` chunks for each job under way. Only the caller's thread reads `chunks`.
 
     It is also one of the `jobs`: rather than wait for a result, it takes on a chunk itself.
     """
@@ -56,7 +59,7 @@ def ordered_map(
     with _threads(jobs - 1) as helpers:
         for chunk in chain(head, chunks):
             under_way.append((chunk, helpers.submit(work, chunk)))
-            if len(under_way) > 2 * jobs:
+            if len(under_way) > ahead * jobs:
                 yield oldest_result()
         while under_way:
             yield oldest_result()
@@ -98,4 +101,4 @@ def deliver_in_order(
 
 
 def together(*tasks: Callable[[], Result]) -> list[Result]:
-    return list(ordered_map(call, tasks))
+    return list(ordered_map(call, tasks, ahead=len(tasks)))
