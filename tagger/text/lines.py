@@ -3,7 +3,6 @@
 import numpy as np
 
 from tagger.data.batch import Spans
-from tagger.runtime import ragged
 from tagger.runtime.compiled import Array
 from tagger.text.sentences import BOUND, BULLET, COMMON, HASHES, LABEL, NUMBER, PLAIN, WORD
 
@@ -20,11 +19,13 @@ def with_line_starts(
     `lines` and `paragraphs` have the chunks that open those.
     """
     opens, markers = opens.copy(), np.flatnonzero(chunks["marker"][:-1] != PLAIN)
-    lines = ragged.union(lines, [len(chunks)])
+    opens_line = np.zeros_like(opens)
+    opens_line[lines] = opens_line[-1] = True
+    lines = np.flatnonzero(opens_line)
     if len(lines) > 2 or (len(lines) == 2 and len(markers)):
         _follow_lines(chunks, spans, lines, paragraphs, opens)
-    if len(markers):  # Neither "2." nor a bullet is a sentence by itself.
-        opens[np.setdiff1d(markers[opens[markers]] + 1, lines)] = False
+    items = markers[opens[markers]] + 1  # Neither "2." nor a bullet is a sentence by itself.
+    opens[items] &= opens_line[items]
     return opens
 
 
