@@ -23,6 +23,7 @@ _SIGNALLED, _PIPE_CLOSED = 128, 141  # A shell reports the first plus the signal
 # arrays, only to have their pages cleared again, takes 7% of the time of writing CoNLL-U.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _MALLOC = {_M_ARENA_MAX: 1, _M_MMAP_THRESHOLD: 8 << 20, _M_TRIM_THRESHOLD: 32 << 20}
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def _set_up_process() -> None:
@@ -31,7 +32,10 @@ def _set_up_process() -> None:
     if platform.libc_ver()[0] == "glibc":
         for option, value in _MALLOC.items():
             ctypes.CDLL(None).mallopt(option, value)
-    atexit.register(gc.freeze)  # Taking numba's objects apart would add 0.2 seconds.
+    # Commands make few cycles. Looking for them often takes 5 to 20% of a job of a few seconds,
+    # and once more on the way out, 0.2 seconds.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, _interrupt)
 

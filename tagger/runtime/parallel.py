@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import chain, islice
 from operator import call
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
@@ -100,5 +100,5 @@ def deliver_in_order(
             delivery.result()
 
 
-def together(*tasks: Callable[[], Result]) -> list[Result]:
+def together(*tasks: Callable[[], Any]) -> list[Any]:
     return list(ordered_map(call, tasks, ahead=len(tasks)))
