@@ -20,9 +20,9 @@ from tagger.errors import TaggerError, TaggerWarning
 
 _SIGNALLED, _PIPE_CLOSED = 128, 141  # A shell reports the first plus the signal's number.
 # glibc's options. A heap for each thread takes a third more memory, and handing back each batch's
-# arrays, only to have their pages cleared again, takes 7% of the time of writing CoNLL-U.
+# arrays, only to have their pages cleared again, takes 5% or more of the time of writing CoNLL-U.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
-_MALLOC = {_M_ARENA_MAX: 1, _M_MMAP_THRESHOLD: 8 << 20, _M_TRIM_THRESHOLD: 32 << 20}
+_MALLOC = {_M_ARENA_MAX: 1, _M_MMAP_THRESHOLD: 4 << 20, _M_TRIM_THRESHOLD: 16 << 20}
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
