@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tagger.pipeline.job import Job
 
 _SECONDS_PER_BYTE = 2e-4  # Uncompiled, at the least.
+_FILES_WEIGHED = 1000
 
 
 @click.command()
@@ -168,7 +169,8 @@ def _expect(files: list[PathLike]) -> None:
     """No small file is worth compiling for, but together they may be."""
     from tagger.runtime.compiled import expect
 
-    expect(_SECONDS_PER_BYTE * sum(map(os.path.getsize, filter(os.path.isfile, files[:1000]))))
+    sizes = map(os.path.getsize, filter(os.path.isfile, files[:_FILES_WEIGHED]))
+    expect(_SECONDS_PER_BYTE * sum(sizes))
 
 
 def _is_for_folder(files: tuple[str, ...], output: str) -> bool:

@@ -137,9 +137,8 @@ class LanguageModel:
         emission[-2, :-1] += 1e-300 * ~emission[:-2, :-1].any(0)
         emission /= emission.sum(0)
         unknown = _unused("<unk>", counts.words)
-        return self._hmm(
-            emission.T, [*counts.words, unknown, _unused("</s>", counts.words)], unknown
-        )
+        symbols = [*counts.words, unknown, _unused("</s>", counts.words)]
+        return self._hmm(emission.T, symbols, unknown)
 
     def sentences(self, seed: int | None) -> Iterator[list[tuple[str, str]]]:
         """Tagged sentences without end, of known words only."""
@@ -163,10 +162,8 @@ class LanguageModel:
         offsets, emitters, chances, floor = self._words
         drawn = generator.integers(len(self._counts.words), size=len(tags))
         for tag in np.unique(tags[tags < len(floor)]):
-            own, places = (
-                np.flatnonzero(emitters[: offsets[-2]] == tag),
-                np.flatnonzero(tags == tag),
-            )
+            own = np.flatnonzero(emitters[: offsets[-2]] == tag)
+            places = np.flatnonzero(tags == tag)
             shares = np.append(chances[own], floor[tag] * len(self._counts.words) + 1e-300)
             picks = generator.choice(len(shares), len(places), p=shares / shares.sum())
             seen = picks < len(own)

@@ -20,7 +20,8 @@ LOOKS = '^aAU_0.,;:()?-"#'
 ABSENT, _SMALL, CAPITAL, _CAPITALS, _UNCASED, _NUMBER, _, _COMMA = range(8)
 _MARKS = {"Pd": "-", "Ps": "(", "Pe": ")", "Pi": '"', "Pf": '"'}
 _MARKS |= {mark: mark for mark in '.,;:?"'} | {"!": "?", "'": '"', "*": "-", "•": "-"}
-PATTERNS, ENDING_AND_OPENING = 16**4, 0  # The second is the first kind of them.
+PATTERNS = 16**4
+ENDING_AND_OPENING = 0  # A kind of pattern.
 
 
 def look(chunk: str, end: int) -> int:
