@@ -89,6 +89,9 @@ def find_layout(source: Source, reading: Reading, commas: bool = False) -> Layou
     numbered = content(sample)[:_ROWS_JUDGED]
     layout = _by_header(numbered, reading)
     if layout is None:
+        if reading.text in reading.fields:
+            fields = [TEXT if name == reading.text else name for name in reading.fields]
+            reading = reading._replace(fields=fields, text=None)
         if wanted := reading.text or next(iter(_named(reading).values()), None):
             raise TaggerError(f"{source.name}: no column is headed {quoted(wanted)}")
         layout = _by_content(source.name, numbered, reading, commas)

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
@@ -158,7 +159,10 @@ def _implied_ends(table: Table, roles: dict[str, int], rows: Array, marked: bool
     for role in {*roles} & {SENTENCE, DOCUMENT}:
         values = table.field(roles[role], rows)
         filled = np.flatnonzero(values.lengths())  # Some tables fill it in only where it changes.
-        opens[filled[1:][np.diff(values.take(filled).keys()) != 0]] = True
+        names, which = Labels.of(values.take(filled))
+        # Digits may be full-width.
+        names = [unicodedata.normalize("NFKC", one) if one.isdecimal() else one for one in names]
+        opens[filled[1:][np.diff(Labels(names, which).among(names)) != 0]] = True
     if marked and NUMBER in roles and SENTENCE not in roles:
         names, which = Labels.of(table.field(roles[NUMBER], rows))
         numbers = np.array([int(n) if headings.counts_up([n]) else -1 for n in names], "i8")[which]

@@ -203,3 +203,15 @@ def test_tables_that_share_an_output_share_a_header(write, run):
         output == "doc,sentence,line,word,tag,note\na.csv,1,2,cats,NOUN,x\nb.csv,2,2,dogs,NOUN,y\n"
     )
     assert Path("a.csv").read_text() == "word,note\ncats,x\n"
+
+
+def test_text_may_name_one_of_the_fields(write, run):
+    file, options = write("a.csv", "1,The cat left\n2,We ran\n"), ["--to", "slash"]
+    expected = run("tag", file, "--fields", "id,text", *options)
+    assert expected.startswith("The/DET cat/NOUN")
+    assert run("tag", file, "--fields", "id,body", "--text", "body", *options) == expected
+
+
+def test_a_sentence_number_may_be_typed_in_full_width(write):
+    file = write("a.csv", "sentence,word,tag\n1,a,X\n１,b,X\n2,c,X\n")
+    assert read_corpus(file) == [[("a", "X"), ("b", "X")], [("c", "X")]]
