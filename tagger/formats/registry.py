@@ -1,7 +1,7 @@
 """Which format an input is in, and that format's reader and writer."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -45,6 +45,7 @@ _EXTENSIONS = {
 _NEVER_WRITTEN = (".xml", ".mrg", ".tokens", ".json", ".html", ".xls", ".xlsx", ".ods", ".parquet")
 
 
+@cache
 def _function(name: str) -> Any:
     module, _, function = name.partition(".")
     return getattr(import_module(f"tagger.formats.{module}"), function)

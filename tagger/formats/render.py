@@ -39,7 +39,8 @@ def render(layout: Layout, offsets: Array) -> bytes:
     pools = {id(column.codes): column.codes for column in spans}
     origins = dict(zip(pools, accumulate(map(len, pools.values()), initial=0), strict=False))
     # The strings are encoded before they are copied, as the output may be ten times as long.
-    data = np.frombuffer(b"".join([*map(_encoded, pools.values()), bytes(_BLOCK_BYTES)]), np.uint8)
+    text = text_of(np.concatenate(list(pools.values())))
+    data = np.frombuffer(text.encode() + bytes(_BLOCK_BYTES), np.uint8)
     pool = _Pool(
         _blocks(data),
         np.flatnonzero(data & _KIND_OF_BYTE != _CONTINUATION),
@@ -50,9 +51,9 @@ def render(layout: Layout, offsets: Array) -> bytes:
     plan = _Plan(
         bounds, per_token, firsts, strides, np.array([origins[id(one.codes)] for one in spans])
     )
-    repeats = np.where(strides, 1, max(offsets[-1], len(offsets)))
-    sizes = [int(column.ends.sum() - column.starts.sum()) for column in spans]
-    output = np.empty(_LONGEST_CHARACTER * np.dot(sizes, repeats) + _BLOCK_BYTES, np.uint8)
+    literals = sum(len(column) for column in columns if isinstance(column, str))
+    most = pool.ends.sum() - pool.starts.sum() + literals * max(offsets[-1], len(offsets))
+    output = np.empty(_LONGEST_CHARACTER * most + _BLOCK_BYTES, np.uint8)
     size: int = _copy(pool, plan, offsets, _blocks(output))
     return output[:size].tobytes()
 
@@ -106,10 +107,6 @@ _table = lru_cache(maxsize=256)(Spans.of)
 @cache
 def _probability_table() -> Spans:
     return Spans.of([f"{number / 10_000:.4f}" for number in range(10_001)])
-
-
-def _encoded(codes: Array) -> bytes:
-    return text_of(codes).encode()
 
 
 def _blocks(data: Array) -> Array:
