@@ -86,7 +86,6 @@ class Lattice(NamedTuple):
     space: Workspace
     width: int  # How many columns it has.
     tokens: int
-    pieces: Array  # The offsets of what lies between its boundaries.
 
     def words(self) -> Array:
         """The columns of the tokens."""
@@ -103,12 +102,12 @@ def build_lattice(space: Workspace, batch: Batch, given: Array = NONE_GIVEN) -> 
     room = tokens + most_pieces(batch)
     if room > len(space.graph.value.columns):
         space.make_room(room + room // 4)
-    pieces = _build(space.builder, batch, given, space.graph)
-    return Lattice(space, tokens + len(pieces), tokens, pieces)
+    return Lattice(space, _build(space.builder, batch, given, space.graph), tokens)
 
 
 @kernel(seconds=lambda _, batch, *rest: _SECONDS_PER_WORD * batch.offsets[-1])
-def _build(builder: Builder, batch: Batch, given: Array, graph: Graph) -> Array:
+def _build(builder: Builder, batch: Batch, given: Array, graph: Graph) -> int:
+    """Returns how many columns it filled."""
     pieces, first, used = in_pieces(builder.model, batch), 0, 0
     graph.columns[0].token, graph.columns[0].first = BOUNDARY_TOKEN, 0  # Even with no words.
     graph.columns[0].count = 0
@@ -116,7 +115,7 @@ def _build(builder: Builder, batch: Batch, given: Array, graph: Graph) -> Array:
         columns = graph.columns[pieces.offsets[first] + first :]
         first, width = build_group(builder, pieces, given, first, columns)
         used = _copy_candidates(builder.memo, columns[:width], graph.candidates, used)
-    return pieces.offsets
+    return len(batch.words.starts) + len(pieces.offsets)
 
 
 @step

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagger.model.counts import shifted, tally
+from tagger.model.counts import shifted
 from tagger.runtime import ragged
 from tagger.runtime.compiled import Array, kernel, step
+from tagger.runtime.hashing import tally
 
 _PASSES = 12
 _SETTLED = 0.005  # Stop when fewer than this share of the words move.

@@ -7,9 +7,9 @@ import numpy as np
 from tagger.data.document import Document
 from tagger.data.tagset import UNLABELLED, Labels
 from tagger.metrics.figures import Example
-from tagger.model.counts import tally
 from tagger.runtime import ragged
 from tagger.runtime.compiled import Array
+from tagger.runtime.hashing import tally
 
 CONFIDENCE_STEPS = 100_000
 _EXAMPLES, _CONTEXT = 3, 12

@@ -16,6 +16,7 @@ from tagger.data.tagset import JOINT, Labels, is_tag
 from tagger.errors import TaggerError, quoted
 from tagger.runtime import hashing, ragged
 from tagger.runtime.compiled import F64, I32, U64, Array
+from tagger.runtime.hashing import tally
 from tagger.text.identity import identify
 from tagger.text.spelling import word_types
 
@@ -184,14 +185,6 @@ def _sum(first: Counts | None, second: Counts | None) -> Counts | None:
 
 def _added(first: dict[str, float], second: dict[str, float]) -> dict[str, float]:
     return {key: first.get(key, 0) + second.get(key, 0) for key in sorted({*first, *second})}
-
-
-def tally(first: Array, second: Array, weights: Array) -> tuple[Array, Array, Array]:
-    """The distinct pairs of numbers in order, and the total weight of each."""
-    keys = first.astype(np.int64) << 32 | second
-    numbers, firsts = hashing.number(keys)
-    order = np.argsort(keys[firsts])
-    return first[firsts[order]], second[firsts[order]], np.bincount(numbers, weights)[order]
 
 
 def merge_lexicons(*lexicons: Lexicon) -> dict[str, list[str]]:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagger.model.counts import tally
 from tagger.model.vocabulary import WordRows, prefetch_weights
 from tagger.runtime import hashing, ragged
 from tagger.runtime.compiled import F32, Array, float32, int64, kernel, prefetch, step
+from tagger.runtime.hashing import tally
 
 PASSES = 6
 RATE = 0.2

@@ -6,13 +6,14 @@ import numpy as np
 
 from tagger.data.characters import CHARACTERS, UPPER
 from tagger.model import guesser
-from tagger.model.counts import Counts, tally
+from tagger.model.counts import Counts
 from tagger.model.emissions import Emissions
 from tagger.model.features import extract
 from tagger.model.guesser import Examples, Guesser
 from tagger.model.vocabulary import WordKeys, listed, word_rows
 from tagger.runtime import hashing, ragged
 from tagger.runtime.compiled import Array
+from tagger.runtime.hashing import tally
 from tagger.runtime.parallel import ordered_map
 from tagger.text.identity import CAPITAL, CASELESS, INITIAL, SMALL
 from tagger.text.spelling import Spelled

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.data.characters import CHARACTERS, LOWER
-from tagger.model.counts import tally
 from tagger.runtime import hashing, ragged
 from tagger.runtime.compiled import F32, I64, U16, Array, int64, kernel, prefetch, step, unsigned
-from tagger.runtime.hashing import Key, Table, key_of, mix
+from tagger.runtime.hashing import Key, Table, key_of, mix, tally
 from tagger.text.spelling import Spelled, Word, fold, spell_words, word_at
 
 

@@ -131,6 +131,14 @@ def number(keys: Array) -> tuple[Array, Array]:
         capacity = len(keys)
 
 
+def tally(first: Array, second: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """The distinct pairs of numbers in order, and the total weight of each."""
+    keys = first.astype(np.int64) << 32 | second
+    numbers, firsts = number(keys)
+    order = np.argsort(keys[firsts])
+    return first[firsts[order]], second[firsts[order]], np.bincount(numbers, weights)[order]
+
+
 def index(keys: Array, values: Array | None = None) -> Array:
     """A table from each of these distinct keys to its value, or else to its position.
 

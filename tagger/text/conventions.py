@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tagger.runtime.compiled import Array
+from tagger.runtime.hashing import tally
 from tagger.text.edges import Edges
 
 # Abbreviations that a small corpus may not show. A corpus that has one as a plain word overrules.
@@ -112,10 +113,10 @@ class _Usage:
         """Pairs that end in a short word and recur, or end in one of the chosen."""
         is_short = np.fromiter(map(len, self._names), np.int64)[self._lower] <= _SHORT_WORD
         kept = ((self._weights > 1) | chosen[self._second]) & is_short[self._second]
-        keys = self._lower[self._first[kept]] * len(self._names) + self._lower[self._second[kept]]
-        keys, which = np.unique(keys, return_inverse=True)
-        first, second = self._names[np.array(np.divmod(keys, len(self._names)))]
-        return zip(first, second, np.bincount(which, self._weights[kept]).tolist(), strict=True)
+        first, second, counts = tally(
+            self._lower[self._first[kept]], self._lower[self._second[kept]], self._weights[kept]
+        )
+        return zip(self._names[first], self._names[second], counts.tolist(), strict=True)
 
     def matching(self, pattern: str) -> float:
         matches = re.compile(pattern).search

@@ -47,9 +47,9 @@ def listed_words(conventions: Conventions) -> Array:
     return hashing.index(keys, np.array(list(kinds.values()), np.int32)[firsts])
 
 
-def likeness_keys(chunks: Spans, listed: Array) -> Array:
-    """Like chunks differ in length only by their first word."""
-    keys = chunks.keys()
+def likeness_keys(chunks: Spans, exact: Array, listed: Array) -> Array:
+    """`exact` has their own keys. Like chunks differ in length only by their first word."""
+    keys = exact.copy()
     _replace_keys(chunks, CHARACTERS, listed, keys)
     return keys
 

@@ -52,8 +52,8 @@ class Segmenter:
         chunks, line_ends = scan(codes_of(text), SEPARATOR, self._by_unit)
         if fault := chunks.overlong():
             raise ProseError.at(chunks.starts[fault[0]], fault[1])
-        numbers, firsts = hashing.number(chunks.keys())
-        decided, rest = self._look_up(text, chunks.take(firsts)), len(text)
+        numbers, firsts = hashing.number(exact := chunks.keys())
+        decided, rest = self._look_up(text, chunks.take(firsts), exact[firsts]), len(text)
         described = decided["chunk"].take(numbers)
         paragraphs = line_ends[1:][np.diff(line_ends) == 0]
         by_words = sentences.starts_by_words(described, chunks, paragraphs, self._conventions)
@@ -86,12 +86,12 @@ class Segmenter:
     def _listed(self) -> Array:
         return likeness.listed_words(self._conventions)
 
-    def _keys(self, chunks: Spans) -> Array:
+    def _keys(self, chunks: Spans, exact: Array) -> Array:
         if self._decided.size + len(chunks.starts) < _FEW_CHUNKS or not is_compiling():
-            return chunks.keys()
-        return likeness.likeness_keys(chunks, self._listed)
+            return exact
+        return likeness.likeness_keys(chunks, exact, self._listed)
 
-    def _look_up(self, text: str, chunks: Spans) -> Array:
+    def _look_up(self, text: str, chunks: Spans, exact: Array) -> Array:
         def decide(new: Array) -> list[tuple[tuple[float, ...], ...]]:
             cuts: list[int] = []
             bounds = zip(chunks.starts[new].tolist(), chunks.ends[new].tolist(), strict=True)
@@ -101,7 +101,7 @@ class Segmenter:
 
         if len(self._cuts) > _MOST_CUTS:
             self._forget()
-        return self._decided.get(self._keys(chunks), decide)
+        return self._decided.get(self._keys(chunks, exact), decide)
 
     def _decide(self, chunk: str, cuts: list[int]) -> tuple[tuple[float, ...], ...]:
         tokens, first = self._splitter.tokens(chunk), len(self._cuts) + len(cuts)
