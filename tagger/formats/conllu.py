@@ -86,7 +86,7 @@ def read(source: Source, reading: Reading) -> Iterator[Document]:
         table.refuse(rows, {"starts a sentence, but no blank line comes before it": restarts})
 
         document = take_rows(source, reading, table, roles, rows, ends)
-        for name in {*roles} & {"lemma", "upos", "xpos", "feats"}:
+        for name in {*roles} & {"lemma", "upos", "xpos", "feats", "deprel"}:
             document.given[name] = table.field(roles[name], document.carried.lines)
         if reading.tagged:
             _add_tokens(document, table, lines[kinds == _CARRIED])

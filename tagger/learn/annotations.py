@@ -9,8 +9,10 @@ from tagger.data.batch import Batch
 from tagger.data.document import Document
 from tagger.data.tagset import JOINT, TAG, TAG_COLUMNS, UNLABELLED, Labels, is_tag
 from tagger.model.counts import LEMMAS, MULTIWORDS, Counts, count_tagged
+from tagger.model.edits import is_typo
 from tagger.model.gaps import count_gaps
 from tagger.model.multiwords import PLUS
+from tagger.runtime.compiled import Array
 from tagger.text.spelling import word_types
 
 
@@ -28,11 +30,23 @@ def count_annotations(document: Document, column: str) -> Counts:
     counts = Counts(joined=_bare(count_tagged(document.batch, joined)), notes=gaps)
     if "lemma" in document.given:
         lemmas = Labels.of(document.given["lemma"])
-        given = lemmas.among(["", UNLABELLED]) < 0
+        given = (lemmas.among(["", UNLABELLED]) < 0) & ~_misspelled(document)
         if given.any():
             rows = Labels.joined([one.take(given) for one in (words, joined, lemmas)], JOINT)
             counts.notes[LEMMAS] = rows.counted()
     return counts if document.tokens is None else _with_tokens(counts, document, words, main)
+
+
+def _misspelled(document: Document) -> Array:
+    """Whether each word is a typo, or a part of a word that was wrongly split."""
+    found = np.zeros(len(document.batch.words.starts), np.bool_)
+    if "feats" in document.given:
+        names, numbers = Labels.of(document.given["feats"])
+        found |= np.array(list(map(is_typo, names)))[numbers]
+    if "deprel" in document.given:
+        later_parts = Labels.of(document.given["deprel"]).among(["goeswith"]) == 0
+        found |= later_parts | np.append(later_parts[1:], False)  # The first has the whole's lemma.
+    return found
 
 
 def _bare(counts: Counts) -> Counts:

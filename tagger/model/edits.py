@@ -39,6 +39,9 @@ class Edits(NamedTuple):
 
 def estimate_edits(seen: Mapping[str, float], words: list[str]) -> Edits:
     """`seen` counts each word, joined tag and lemma, between tabs."""
+    # Models that were saved by earlier releases have counted typos.
+    seen = {key: count for key, count in seen.items() if not is_typo(_features(key))}
+    seen = seen or {JOINT.join("_____"): 1.0}  # With nothing to go on, a word is its own lemma.
     numbers: dict[tuple[bool, str, str, str, str], int] = {_edit("", ""): NO_EDIT}
     entries = []
     for key in seen:
@@ -51,6 +54,7 @@ def estimate_edits(seen: Mapping[str, float], words: list[str]) -> Edits:
     of_word = _tally(hashing.mixed(tags, Spans.of(forms).keys()), edits, counts)
     replaced = np.array([len(start + end) for _, start, _, end, _ in numbers])[edits]
     is_regular = replaced < Spans.of(forms).lengths()  # From "went" to "go" fits no other word.
+    is_regular &= np.repeat([not _is_one_off(_features(key)) for key in seen], 2)
     return Edits(
         np.array([lowers for lowers, *_ in numbers]),
         Spans.of(list(chain.from_iterable(parts for _, *parts in numbers))),
@@ -59,6 +63,20 @@ def estimate_edits(seen: Mapping[str, float], words: list[str]) -> Edits:
         hashing.index(np.unique(hashing.mixed(tags, Spans.of(lemmas).keys()))),
         hashing.index(np.unique(Spans.of(words).keys())),
     )
+
+
+def is_typo(features: str) -> bool:
+    """Whether these FEATS mark a misspelling, whose lemma is that of another word."""
+    return "Typo=Yes" in features.split("|")
+
+
+def _is_one_off(features: str) -> bool:
+    """Whether these FEATS mark a spelling whose lemma holds for that form alone."""
+    return not {"Abbr=Yes", "Style=Expr"}.isdisjoint(features.split("|"))
+
+
+def _features(key: str) -> str:
+    return key.split(JOINT)[3]
 
 
 def _lowered(word: str) -> str:
