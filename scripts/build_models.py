@@ -15,7 +15,7 @@ import numpy as np
 from tagger.catalogue import ENGLISH
 from tagger.data.document import Document
 from tagger.data.tagset import JOINT, Labels
-from tagger.formats.loading import gold_documents
+from tagger.formats.corpora.loading import gold_documents
 from tagger.learn.annotations import count_annotations
 from tagger.model import file
 from tagger.model.counts import Counts, count_tagged, piled

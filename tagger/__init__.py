@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from tagger.api import Tagger
     from tagger.data.results import ScoredToken, ScoredWord, Token, Word
     from tagger.evaluation import compare, cross_validate, evaluate, learning_curve
-    from tagger.formats.lexicon import read_lexicon
-    from tagger.formats.loading import read_corpus
+    from tagger.formats.corpora.loading import read_corpus
+    from tagger.formats.tabular.lexicon import read_lexicon
     from tagger.hmm import HMM
     from tagger.learn.material import count_corpus
     from tagger.model.counts import Counts
@@ -40,8 +40,8 @@ __all__ = [
 _MODULES = {
     "tagger.api": ("Tagger",),
     "tagger.data.results": ("ScoredToken", "ScoredWord", "Token", "Word"),
-    "tagger.formats.lexicon": ("read_lexicon",),
-    "tagger.formats.loading": ("read_corpus",),
+    "tagger.formats.tabular.lexicon": ("read_lexicon",),
+    "tagger.formats.corpora.loading": ("read_corpus",),
     "tagger.hmm": ("HMM",),
     "tagger.learn.material": ("count_corpus",),
     "tagger.model.counts": ("Counts",),

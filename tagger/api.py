@@ -4,7 +4,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain, islice, repeat
 from operator import iadd
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -26,6 +25,7 @@ from tagger.report.annotated import Annotated
 from tagger.runtime import ragged
 from tagger.runtime.compiled import is_compiling
 from tagger.runtime.files import PathLike
+from tagger.runtime.forking import lazy
 from tagger.runtime.parallel import ordered_map
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ class Tagger:
         )
         gold_column = column or (start.column if start else "upos")
         if isinstance(sentences, str | os.PathLike):
-            from tagger.formats.loading import credit_of, gold_documents
+            from tagger.formats.corpora.loading import credit_of, gold_documents
 
             settings = settings.changed(credit=credit_of(sentences))
             sentences = gold_documents(sentences, column=gold_column)
@@ -227,7 +227,7 @@ class Tagger:
 
     # The model as a distribution over sentences.
 
-    @cached_property
+    @lazy
     def language(self) -> "LanguageModel":
         from tagger.model.language import LanguageModel
 

@@ -1,6 +1,7 @@
 """Models by name: the bundled ones, those of a treebank, and files."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,15 +29,17 @@ def open_model(source: PathLike) -> Model:
 
 def _of_treebank(name: str) -> Model:
     """It is trained once, and kept beside the treebank."""
-    from tagger.formats import treebanks
-    from tagger.formats.loading import gold_documents
+    from tagger.formats.corpora import treebanks
+    from tagger.formats.corpora.loading import gold_documents
     from tagger.learn.material import Material
     from tagger.learn.training import train
 
-    path = treebanks.folder_of(name) / f"format-{file.VERSION}.model"
-    if path.exists():
+    treebank = treebanks.find(name)
+    path = treebank.folder / f"format-{file.VERSION}.model"
+    with suppress(OSError, TaggerError):  # One that is missing or damaged is trained again.
         return file.load(path)
     material = Material.of(gold_documents(name), "upos", keep_sentences=False)
-    model = train(material, Settings(column="upos", credit=treebanks.credit(name)))
-    file.save(model, path)
+    model = train(material, Settings(column="upos", credit=treebank.credit()))
+    with suppress(OSError):
+        file.save(model, path)
     return model

@@ -10,7 +10,7 @@ from benchmarks import peers
 from benchmarks.common import Data, Tagged, percent, row, size, table, untag
 from tagger import Tagger, evaluate
 from tagger.data.document import Document
-from tagger.formats.loading import gold_documents
+from tagger.formats.corpora.loading import gold_documents
 from tagger.integrations.nltk import pos_tag_sents
 from tagger.metrics.raw import score_raw
 from tagger.metrics.review import least_sure

@@ -1,8 +1,8 @@
 """The `tagger` command. Each command imports what it needs when it runs, so help is instant."""
 
 import atexit
-import csv
 import ctypes
+import errno
 import gc
 import os
 import platform
@@ -28,7 +28,6 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 def _set_up_process() -> None:
     """What the library must leave alone in its caller's."""
-    csv.field_size_limit(limits.RECORD_CHARACTERS)
     if platform.libc_ver()[0] == "glibc":
         for option, value in _MALLOC.items():
             ctypes.CDLL(None).mallopt(option, value)
@@ -56,14 +55,21 @@ class _Commands(click.Group):
                 result = super().invoke(ctx)
             sys.stdout.flush()
             return result
-        except BrokenPipeError:
-            _leave(_PIPE_CLOSED)
         except (TaggerError, OSError) as error:
+            if isinstance(error, OSError) and _is_closed_pipe(error):
+                _leave(_PIPE_CLOSED)
             raise click.ClickException(console.described(error)) from None
         except MemoryError:
             raise click.ClickException("out of memory") from None
         except KeyboardInterrupt as interrupt:
             _leave(_SIGNALLED + (interrupt.args or [signal.SIGINT])[0])
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows calls a write to one an invalid argument. An error about a file would name it."""
+    return isinstance(error, BrokenPipeError) or (
+        error.errno == errno.EINVAL and not error.filename
+    )
 
 
 def _interrupt(number: int, _: object) -> None:

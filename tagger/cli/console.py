@@ -50,7 +50,7 @@ def announce_compiling() -> None:
 def load(model: str, lexicon: str | None = None, encoding: str = "utf-8") -> "Tagger":
     from tagger.api import Tagger
     from tagger.catalogue import open_model
-    from tagger.formats.lexicon import read_lexicon
+    from tagger.formats.tabular.lexicon import read_lexicon
     from tagger.pipeline.stages import UnknownTagError
 
     announce_compiling()
@@ -65,7 +65,7 @@ def untagged(
     tagger: "Tagger", files: Sequence[str], format: str | None, encoding: str, **choices: Any
 ) -> Iterator["Document"]:
     """Whole sentences of any input that `tag` takes."""
-    from tagger.formats.loading import untagged_documents
+    from tagger.formats.corpora.loading import untagged_documents
     from tagger.formats.reading import Reading
     from tagger.formats.source import sources
 

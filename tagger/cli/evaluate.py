@@ -69,7 +69,7 @@ def evaluate(
         raise TaggerError("--raw needs CoNLL-U files, with their own tags")
 
     from tagger import evaluation
-    from tagger.formats.loading import gold_documents
+    from tagger.formats.corpora.loading import gold_documents
     from tagger.metrics.raw import score_raw
 
     console.announce_compiling()

@@ -65,9 +65,9 @@ def train(
         raise TaggerError("--gamma is the constant of --smoothing lidstone")
 
     from tagger.api import Tagger
-    from tagger.formats.lexicon import read_lexicon
-    from tagger.formats.loading import credit_of, gold_documents, read_untagged
+    from tagger.formats.corpora.loading import credit_of, gold_documents, read_untagged
     from tagger.formats.reading import Reading
+    from tagger.formats.tabular.lexicon import read_lexicon
     from tagger.learn.holdout import held_out_documents
     from tagger.model.file import is_model
     from tagger.text.segmenter import Segmenter

@@ -11,10 +11,11 @@ from tagger.data.characters import SPACES
 from tagger.data.document import Document, Record, Sentence
 from tagger.data.tagset import TAG
 from tagger.errors import at_line, quoted
-from tagger.formats import prose, spreadsheet
+from tagger.formats import prose
 from tagger.formats.reading import Reading
 from tagger.formats.render import Column, Each, choice, decimals, probabilities, render
 from tagger.formats.source import Source
+from tagger.formats.tabular import spreadsheet
 
 # What these said of the input's tags would not be true of the new ones.
 _OURS = ("tokens", "tags", "confidence", "guessed", "nbest")

@@ -9,7 +9,7 @@ from tagger import limits
 from tagger.data.batch import Batch
 from tagger.data.document import Document
 from tagger.formats.source import Source
-from tagger.formats.table import Table
+from tagger.formats.tabular.grid import Grid
 from tagger.runtime.compiled import Array
 
 
@@ -26,12 +26,14 @@ class Reading(NamedTuple):
     tagged: bool = False  # Whether a token without a tag is a fault.
     text: str | None = None  # The column or key that has raw text.
     fields: Sequence[str] = ()  # The roles of a table's columns: in order, or as role=heading.
+    # The model's tags, if they are to replace the input's. Only then can a field be lost.
+    replacing_tags: frozenset[str] = frozenset()
 
 
 class Rows(NamedTuple):
     """What a document of a table's rows carries, to be written back."""
 
-    table: Table
+    table: Grid
     lines: Array  # Of its tokens.
     length: int  # How much of the table's codes it covers.
     roles: dict[str, int]  # The column of each.
@@ -53,7 +55,7 @@ def settle(offsets: Array, count: int, source: Source, reading: Reading) -> tupl
 
 
 def take_rows(
-    source: Source, reading: Reading, table: Table, roles: dict[str, int], rows: Array, ends: Array
+    source: Source, reading: Reading, table: Grid, roles: dict[str, int], rows: Array, ends: Array
 ) -> Document:
     """Consume the sentences that are ready. Tokens are on the lines `rows`, and sentences end
     before each of the lines `ends`.

@@ -21,19 +21,19 @@ _READERS = {
     "lines": "prose.read_lines",
     "tokens": "tokens.read",
     "slash": "slash.read",
-    **dict.fromkeys(("tsv", "csv", "vrt"), "tables.read"),
-    "conllu": "conllu.read",
+    **dict.fromkeys(("tsv", "csv", "vrt"), "tabular.reader.read"),
+    "conllu": "conllu.reader.read",
     "jsonl": "jsonl.read",
     "penn": "penn.read",
-    "xml": "xml.read",
+    "xml": "markup.xml.read",
 }
 _WRITERS = {
     "slash": "slash.write",
-    "tsv": "delimited.write_tsv",
-    "csv": "delimited.write_csv",
-    "conllu": "conllu_writer.write",
+    "tsv": "tabular.writer.write_tsv",
+    "csv": "tabular.writer.write_csv",
+    "conllu": "conllu.writer.write",
     "jsonl": "jsonl.write",
-    "vrt": "vrt.write",
+    "vrt": "markup.vrt.write",
 }
 _EXTENSIONS = {
     **{f".{name}": name for name in ("tokens", "xml", *_WRITERS)},
@@ -47,7 +47,7 @@ _NEVER_WRITTEN = (".xml", ".mrg", ".tokens", ".json", ".html", ".xls", ".xlsx", 
 
 @cache
 def _function(name: str) -> Any:
-    module, _, function = name.partition(".")
+    module, _, function = name.rpartition(".")
     return getattr(import_module(f"tagger.formats.{module}"), function)
 
 
@@ -66,14 +66,18 @@ def output_format(name: str) -> str | None:
 def _named(source: Source) -> str | None:
     found = by_extension(source.name)
     # CoNLL-X files end in .conll too, and their first column is a number, not the word.
-    return "conllu" if found == "tsv" and _function("conllu.recognises")(source.sample()) else found
+    return (
+        "conllu"
+        if found == "tsv" and _function("conllu.reader.recognises")(source.sample())
+        else found
+    )
 
 
 def format_to_tag(source: Source, has_tags: bool = False) -> str:
     if has_tags and (found := recognised_format(source)):
         return found
     return _named(source) or (
-        "conllu" if _function("conllu.recognises")(source.sample(1)) else "text"
+        "conllu" if _function("conllu.reader.recognises")(source.sample(1)) else "text"
     )
 
 
@@ -82,10 +86,10 @@ def recognised_format(source: Source) -> str | None:
     if named := _named(source):
         return named
     lines = source.sample()
-    for name in ("conllu", "jsonl", "tables", "penn", "slash"):
+    for name in ("conllu.reader", "jsonl", "tabular.reader", "penn", "slash"):
         if _function(f"{name}.recognises")(lines):
-            return "tsv" if name == "tables" else name
-    return "tsv" if _function("tables.recognises")(lines, loosely=True) else None
+            return "tsv" if name == "tabular.reader" else name.partition(".")[0]
+    return "tsv" if _function("tabular.reader.recognises")(lines, loosely=True) else None
 
 
 def documents(
@@ -136,6 +140,6 @@ def rewrites(document: Document, input_format: str, output_format: str) -> bool:
 def writer(output_format: str, rewrites: bool = False) -> Writer:
     if output_format not in _WRITERS:
         raise TaggerError(f"`to` must be one of {', '.join(_WRITERS)}")
-    rewriter = "conllu_writer.rewrite" if output_format == "conllu" else "delimited.rewrite"
+    rewriter = "conllu.writer.rewrite" if output_format == "conllu" else "tabular.writer.rewrite"
     write: Writer = _function(rewriter if rewrites else _WRITERS[output_format])
     return write

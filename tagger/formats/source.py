@@ -27,17 +27,19 @@ def split_lines(text: str) -> list[str]:
 
 class Source:
     def __init__(
-        self, name: str, stream: io.BufferedIOBase, encoding: str = "utf-8", is_file: bool = False
+        self, name: str, stream: io.BufferedIOBase, encoding: str = "utf-8", size: int | None = None
     ) -> None:
+        """`size` is that of the file, in bytes. A pipe has none."""
         self.name = name.encode(errors="backslashreplace").decode()  # A path need not be text.
         self.text = ""  # Read, but not yet consumed.
         self.line = 1  # Where `text` begins,
         self.offset = 0  # and after how many characters.
         self.ended = False
         self.window = READ_BYTES
-        self._is_file = is_file
+        self._is_file = size is not None
+        self.is_small = size is not None and size < 2 * SAMPLE_CHARACTERS
         # From a pipe, take what has come, so that a line is answered without waiting for more.
-        self._read_bytes = stream.read if is_file else stream.read1
+        self._read_bytes = stream.read if self._is_file else stream.read1
         self._encoding = encoding
         try:
             "".encode(encoding)
@@ -48,15 +50,11 @@ class Source:
     def error(self, position: int, cause: str) -> TaggerError:
         return at_line(self.name, self.line + count_lines(self.text[:position]), cause)
 
-    def read(self) -> None:
+    def read(self, most: int = sys.maxsize) -> None:
+        """Adds to `text`, from at most so many bytes."""
         # The first read is short, since it may come before the window has been chosen.
         window = self.window if self.offset else min(self.window, 2 * SAMPLE_CHARACTERS)
-        size = max(window, len(self.text), 1)
-        try:
-            data = self._read_bytes(size)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise TaggerError(f"{self.name}: not a whole gzip file ({error})") from None
-        self.ended = len(data) < (size if self._is_file else 1)
+        data = self._next_bytes(min(max(window, len(self.text), 1), most))
         try:
             text = self._decoder.decode(data, self.ended)
         except UnicodeError as error:
@@ -64,6 +62,27 @@ class Source:
         if "\0" in text:
             raise self._not_text()
         self.text += text
+
+    def _next_bytes(self, size: int) -> bytes:
+        try:
+            data = self._read_bytes(size)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise TaggerError(f"{self.name}: not a whole gzip file ({error})") from None
+        self.ended = len(data) < (size if self._is_file else 1)
+        return data
+
+    def blocks(self) -> Iterator[bytes | str]:
+        """Yields the whole input, for a format that declares its own encoding.
+
+        The blocks are bytes, unless the user has named an encoding.
+        """
+        while not self.ended:
+            if self._encoding == "utf-8":
+                yield self._next_bytes(min(self.window, SAMPLE_CHARACTERS))
+            else:
+                self.read(SAMPLE_CHARACTERS)
+                yield self.text
+                self.consume(len(self.text))
 
     def _not_text(self) -> TaggerError:
         return TaggerError(
@@ -98,12 +117,16 @@ class Source:
             if waiting > limits.RECORD_CHARACTERS:
                 limit = f"{limits.RECORD_CHARACTERS:,} characters"
                 raise self.error(0, f"a line or sentence that must be held whole is over {limit}")
-            self.read()
+            self.read(self._room())
             # Looking at a long remainder again after every small read would take quadratic time.
             while READ_BYTES < waiting > len(self.text) / 2 and not self.ended:
-                if self.text.endswith("\n"):
+                if self.text.endswith("\n") or not self._room():
                     break
-                self.read()
+                self.read(self._room())
+
+    def _room(self) -> int:
+        """No read goes further than the line break after the longest record that is allowed."""
+        return max(limits.RECORD_CHARACTERS + 1 - len(self.text), 0)
 
     def consume(self, characters: int) -> None:
         self.line += count_lines(self.text[:characters])
@@ -142,7 +165,8 @@ def opened(path: PathLike, encoding: str = "utf-8") -> Iterator[Source]:
         yield Source("standard input", cast(io.BufferedIOBase, sys.stdin.buffer), encoding)
         return
     with gzip.open(path) if _is_packed(path) else open(path, "rb") as stream:
-        yield Source(os.fspath(path), stream, encoding, is_file=os.path.isfile(path))
+        size = os.path.getsize(path) if os.path.isfile(path) else None
+        yield Source(os.fspath(path), stream, encoding, size)
 
 
 def files_of(path: PathLike) -> list[PathLike]:

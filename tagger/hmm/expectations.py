@@ -1,6 +1,5 @@
 """Baum-Welch's two steps: expected counts over many sequences, and the model that they imply."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from tagger.errors import TaggerError
 from tagger.hmm.recurrences import Parameters, Trellis, add_product, backward, forward
 from tagger.runtime import hashing, ragged
 from tagger.runtime.compiled import Array, kernel, step
+from tagger.runtime.forking import lazy
 from tagger.runtime.parallel import ordered_map
 
 # Shards are fixed by the data and added in order, so sums do not depend on the thread count.
@@ -22,13 +22,13 @@ class Tables:
     def __init__(self, start: Array, transition: Array, emission: Array) -> None:
         self.start, self.transition, self.emission = start, transition, emission
 
-    @cached_property
+    @lazy
     def linear(self) -> Parameters:
         return Parameters(
             self.start, self.transition, self.transition.T.copy(), self.emission, False
         )
 
-    @cached_property
+    @lazy
     def logarithms(self) -> Parameters:
         with np.errstate(divide="ignore"):
             start, transition, reverse, emission = map(np.log, self.linear[:4])

@@ -3,27 +3,41 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from nltk.tag.api import TaggerI
+from nltk.tag.sequential import SequentialBackoffTagger
 
 from tagger.api import Tagger
 from tagger.errors import TaggerError
-from tagger.formats.tagsets import penn_to_universal
+from tagger.formats.corpora.tagsets import PENN_TO_UNIVERSAL
 from tagger.integrations.classic import classic
 from tagger.runtime.files import PathLike
 
 Tagged = list[tuple[str, str]]
 
 
-class NLTKTagger(TaggerI):  # type: ignore[misc]
-    """A `Tagger` with the rest of `TaggerI`: `confusion`, `evaluate_per_tag` and so on."""
+class NLTKTagger(SequentialBackoffTagger):  # type: ignore[misc]
+    """Wraps a `Tagger`, or the model of that name, as one of NLTK's taggers.
+
+    It has the rest of `TaggerI`, such as `confusion`, and can be another tagger's `backoff`.
+    """
 
     def __init__(self, model: Tagger | PathLike = "en-penn") -> None:
+        super().__init__()
         self.tagger = model if isinstance(model, Tagger) else Tagger.load(model)
+        self._latest: tuple[list[str], Tagged] = [], []
+
+    def choose_tag(self, tokens: Sequence[str], index: int, history: Sequence[str]) -> str:
+        """Returns one token's tag. NLTK asks token by token, so the sentence's tags are kept."""
+        words, tagged = self._latest
+        if words != list(tokens):
+            words, tagged = self._latest = list(tokens), self.tag(tokens)
+        return tagged[index][1]
 
     def tag(self, tokens: Iterable[str]) -> Tagged:
+        """Returns (word, tag) pairs for one sentence."""
         return self.tagger.tag(tokens)
 
     def tag_sents(self, sentences: Iterable[Sequence[str]]) -> list[Tagged]:
+        """Returns (word, tag) pairs for each sentence."""
         return self.tagger.tag_sents(sentences)
 
 
@@ -33,6 +47,7 @@ def _english() -> Tagger:
 
 
 def pos_tag(tokens: Sequence[str], tagset: str | None = None, lang: str = "eng") -> Tagged:
+    """Tags an English sentence as `nltk.pos_tag` does. `tagset` may be universal or wsj."""
     _check(tagset, lang)
     return _converted(_english().tag(tokens), tagset)
 
@@ -40,6 +55,7 @@ def pos_tag(tokens: Sequence[str], tagset: str | None = None, lang: str = "eng")
 def pos_tag_sents(
     sentences: Iterable[Sequence[str]], tagset: str | None = None, lang: str = "eng"
 ) -> list[Tagged]:
+    """Tags English sentences as `nltk.pos_tag_sents` does. `tagset` may be universal or wsj."""
     _check(tagset, lang)
     return [_converted(tagged, tagset) for tagged in _english().tag_sents(sentences)]
 
@@ -47,12 +63,11 @@ def pos_tag_sents(
 def _check(tagset: str | None, lang: str) -> None:
     if lang != "eng":
         raise NotImplementedError("only English is bundled; wrap another model in NLTKTagger")
-    if tagset not in (None, "universal"):
-        raise TaggerError("the only tagset to map to is universal")
+    if tagset not in (None, "universal", "wsj", "en-ptb"):
+        raise TaggerError("`tagset` must be universal, or wsj for Penn's own tags")
 
 
 def _converted(tagged: Tagged, tagset: str | None) -> Tagged:
-    if not tagset:
+    if tagset != "universal":
         return classic(tagged)
-    coarse = penn_to_universal()
-    return [(word, coarse.get(tag, "X")) for word, tag in classic(tagged)]
+    return [(word, PENN_TO_UNIVERSAL.get(tag, "X")) for word, tag in classic(tagged)]

@@ -1,13 +1,13 @@
 """For spaCy: `nlp.add_pipe("hmm_tagger", config={"model": "en-penn"})`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from spacy.language import Language
 from spacy.parts_of_speech import IDS
-from spacy.util import minibatch
+from spacy.util import minibatch, raise_error
 
 # spaCy imports this module for every pipeline, so the tagger is imported only where it is used.
 if TYPE_CHECKING:
@@ -20,8 +20,9 @@ _OF_SPACES = {"upos": "SPACE", "xpos": "_SP", "feats": "_"}  # As spaCy's own mo
 class Component:
     """Sets those of `pos_`, `tag_`, `morph` and `lemma_` that its model has a column for."""
 
-    def __init__(self, model: str) -> None:
-        self._model = model
+    def __init__(self, model: str, name: str = "hmm_tagger") -> None:
+        self._model, self.name = model, name
+        self._error_handler: Callable[..., object] = raise_error
         self._tagger: Tagger | None = None
 
     @property
@@ -33,24 +34,47 @@ class Component:
         return self._tagger
 
     def __call__(self, doc: Any) -> Any:
-        return next(self.pipe([doc]))
+        """Annotates one `Doc` in place, and returns it."""
+        self._annotate([doc])
+        return doc
 
     def pipe(self, docs: Iterable[Any], *, batch_size: int = 256) -> Iterator[Any]:
+        """Annotates many. A `Doc` that fails goes to the error handler, and the rest go on."""
+        for batch in minibatch(docs, batch_size):
+            try:
+                self._annotate(batch)
+            except Exception:
+                yield from self._one_by_one(batch)
+            else:
+                yield from batch
+
+    def set_error_handler(self, handler: Callable[..., object]) -> None:
+        self._error_handler = handler
+
+    def get_error_handler(self) -> Callable[..., object]:
+        return self._error_handler
+
+    def _one_by_one(self, docs: list[Any]) -> Iterator[Any]:
+        for doc in docs:
+            try:
+                yield self(doc)
+            except Exception as error:
+                self._error_handler(self.name, self, [doc], error)
+
+    def _annotate(self, docs: list[Any]) -> None:
         from tagger.data.batch import Batch
         from tagger.data.document import Document
         from tagger.pipeline.stages import Request
 
         pipeline, columns = self.tagger.pipeline, self.tagger.model.columns
-        for batch in minibatch(docs, batch_size):
-            words = Batch.of([sentence for doc in batch for sentence in _sentences(doc)])
-            done = pipeline.run(Document(words), Request(columns=columns))
-            vocab, found = batch[0].vocab, [done.columns[name] for name in columns]
-            keys = [
-                _keys(vocab, name, one.names)[one.numbers]
-                for name, one in zip(columns, found, strict=True)
-            ]
-            _fill(batch, columns, np.stack(keys, 1))
-            yield from batch
+        words = Batch.of([sentence for doc in docs for sentence in _sentences(doc)])
+        done = pipeline.run(Document(words), Request(columns=columns))
+        vocab, found = docs[0].vocab, [done.columns[name] for name in columns]
+        keys = [
+            _keys(vocab, name, one.names)[one.numbers]
+            for name, one in zip(columns, found, strict=True)
+        ]
+        _fill(docs, columns, np.stack(keys, 1))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         from tagger.model import file
@@ -108,7 +132,7 @@ def _sentences(doc: Any) -> list[list[str]]:
 
 
 def make_component(nlp: Any, name: str, model: str) -> Component:
-    return Component(model)
+    return Component(model, name)
 
 
 Language.factory(

@@ -11,7 +11,7 @@ import numpy as np
 from tagger.data.document import Document, TaggedSentence
 from tagger.data.tagset import UNLABELLED
 from tagger.errors import TaggerError, quoted
-from tagger.formats.loading import gold_documents
+from tagger.formats.corpora.loading import gold_documents
 from tagger.learn.annotations import count_annotations
 from tagger.learn.text import Text
 from tagger.model.counts import Counts, Lexicon, count_tagged, piled, spelled_lexicon

@@ -9,7 +9,7 @@ import numpy as np
 from tagger.data.document import Document
 from tagger.data.tagset import TAG
 from tagger.errors import TaggerError, quoted
-from tagger.formats import spreadsheet
+from tagger.formats.tabular import spreadsheet
 from tagger.pipeline.stages import Pipeline, Request
 from tagger.runtime import ragged
 

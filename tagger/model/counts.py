@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from tagger.data.tagset import JOINT, Labels, is_tag
 from tagger.errors import TaggerError, quoted
 from tagger.runtime import hashing, ragged
 from tagger.runtime.compiled import F64, I32, U64, Array
+from tagger.runtime.forking import lazy
 from tagger.runtime.hashing import tally
 from tagger.text.identity import identify
 from tagger.text.spelling import word_types
@@ -151,11 +151,11 @@ class Counts:
             return slice(None)
         return np.flatnonzero(np.logical_and.reduce([column != FORGOTTEN for column in columns]))
 
-    @cached_property
+    @lazy
     def is_pruned(self) -> bool:
         return bool(self.events.word1.min(initial=0) == FORGOTTEN)
 
-    @cached_property
+    @lazy
     def token_weights(self) -> Array:
         """Each token counts once: in the part of its event that has its word."""
         return self.weights * (self.events.word != FORGOTTEN) if self.is_pruned else self.weights

@@ -35,7 +35,7 @@ class _Refusal(TaggerError):
 
 
 def save(model: Model, path: PathLike) -> None:
-    with replacing(path) as stream:
+    with replacing(path, durable=True) as stream:
         write(model, stream, path)
 
 
@@ -50,7 +50,7 @@ def write(model: Model, stream: BinaryIO, path: PathLike) -> None:
         # Byte planes compress far better than whole numbers do.
         members[name] = array.ravel().view(np.uint8).reshape(-1, array.itemsize).T.tobytes()
 
-    header = {"format": FORMAT, "version": VERSION} | schema.take_apart(model, Model, "model", put)
+    header = {"format": FORMAT, "version": VERSION} | schema.serialise(model, Model, "model", put)
     members = {"model.json": json.dumps(header, separators=(",", ":")).encode()} | members
     _check_size(path, sum(map(len, members.values())))
     with zipfile.ZipFile(stream, "w") as archive:
@@ -109,7 +109,7 @@ def _read(name: PathLike, archive: zipfile.ZipFile) -> tuple[Model, int]:
         )
     if version < VERSION:
         return migration.migrated(version, header, partial(_array, archive)), version
-    return schema.put_together(header, Model, "model", partial(_array, archive)), version
+    return schema.deserialise(header, Model, "model", partial(_array, archive)), version
 
 
 def _unpacked(archive: zipfile.ZipFile, member: str) -> bytes:

@@ -6,7 +6,6 @@ so a first-order HMM of its counts stands in for it.
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from tagger.model.settings import Settings
 from tagger.model.smoothing import bigram_counts, lidstone_rows, witten_bell_rows
 from tagger.runtime import ragged
 from tagger.runtime.compiled import Array, kernel, step
+from tagger.runtime.forking import lazy
 from tagger.text.spelling import word_types
 
 
@@ -95,7 +95,7 @@ class LanguageModel:
         tag = np.append(tag, np.arange(tags))
         return _Words(offsets, tag, np.append(weight, unknown) / totals[tag], gamma / totals)
 
-    @cached_property
+    @lazy
     def _numbers(self) -> dict[str, int]:
         return {word: number for number, word in enumerate(self._counts.words)}
 

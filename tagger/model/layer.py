@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from tagger.model import lexical, neighbours, smoothing
@@ -13,6 +12,7 @@ from tagger.model.settings import Settings
 from tagger.model.smoothing import Contexts
 from tagger.model.transitions import Transitions
 from tagger.model.vocabulary import word_keys
+from tagger.runtime.forking import lazy
 from tagger.runtime.parallel import together
 from tagger.text.spelling import spell_words
 
@@ -25,7 +25,7 @@ class Layer:
     emissions: Emissions
     neighbours: Neighbours
 
-    @cached_property
+    @lazy
     def transitions(self) -> Transitions:
         return Transitions(self.contexts.bigrams, self.contexts.trie.cells, self.order)
 

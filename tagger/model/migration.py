@@ -30,7 +30,7 @@ def migrated(version: int, header: dict[str, Any], array: Callable[[str, Any], A
     """Format 1 lacks only the word weight and the neighbours, and a model can do without both."""
 
     def part(kind: Any, data: Any) -> Any:
-        return schema.put_together(data, kind, "model", array)
+        return schema.deserialise(data, kind, "model", array)
 
     def rows(name: str) -> WordRows:
         kinds = {"offsets": "<i8", "labels": "<u2", "weights": "<f4"}

@@ -1,7 +1,6 @@
 """A model: its counts, and all that is estimated from them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -15,6 +14,7 @@ from tagger.model.pruning import pruned
 from tagger.model.settings import Settings
 from tagger.model.units import needs_units, unit_counts
 from tagger.runtime.compiled import Array
+from tagger.runtime.forking import lazy
 from tagger.runtime.parallel import together
 from tagger.text.conventions import Conventions, learn_conventions
 
@@ -34,7 +34,7 @@ class Model:
     )
     units: Layer | None = None  # To find tokens, and those that have several words, in raw text.
 
-    @cached_property
+    @lazy
     def tagset(self) -> Tagset:
         return Tagset(self.main.tags, self.settings.column)
 
@@ -48,11 +48,11 @@ class Model:
         """Whether its tokens may be made of several units."""
         return bool(self.units) and any(tag[0] != "S" for tag in cast(Layer, self.units).tags)
 
-    @cached_property
+    @lazy
     def finest(self) -> Tagset:
         return Tagset(self.joined.tags, self.column) if self.joined else self.tagset
 
-    @cached_property
+    @lazy
     def columns(self) -> list[str]:
         """Those of CoNLL-U that it can fill."""
         values = self.finest.values
@@ -60,21 +60,27 @@ class Model:
         own = [name for name in TAG_COLUMNS if name in filled or name in FILLED[self.column]]
         return ["lemma"] * (LEMMAS in self.counts.notes) + own
 
-    @cached_property
+    @lazy
+    def all_tags(self) -> frozenset[str]:
+        """The values of its UPOS and XPOS columns."""
+        values = self.finest.values
+        return frozenset(tag for name in (TAG, "upos", "xpos") for tag in values.get(name, ()))
+
+    @lazy
     def refined(self) -> Array:
         """For each joined tag, the number of the main layer's tag that it refines, or -1."""
         numbers = {tag: number for number, tag in enumerate(self.main.tags)}
         tags = _refined(self.joined.tags if self.joined else [], self.tagset)
         return np.array([numbers.get(tag, -1) for tag in tags], np.int32)
 
-    @cached_property
+    @lazy
     def main_counts(self) -> Counts:
         """The counts under the main tag alone."""
         if self.tagset.names == self.main.tags:
             return self.counts
         return self.counts.relabelled(self.tagset.values[TAG])
 
-    @cached_property
+    @lazy
     def temperature(self) -> float:
         """What scores are divided by to give posteriors.
 

@@ -18,29 +18,29 @@ def _fields(kind: Any) -> dict[str, Any]:
     return get_type_hints(kind, include_extras=True) if is_record else {}
 
 
-def take_apart(value: Any, kind: Any, name: str, put: Callable[[str, Array], object]) -> Any:
+def serialise(value: Any, kind: Any, name: str, put: Callable[[str, Array], object]) -> Any:
     """The JSON for a value of this type. Arrays go to `put`, and leave only their shapes."""
     if get_origin(kind) is UnionType:
-        return None if value is None else take_apart(value, get_args(kind)[0], name, put)
+        return None if value is None else serialise(value, get_args(kind)[0], name, put)
     if get_origin(kind) is Annotated:
         put(name, np.ascontiguousarray(value, get_args(kind)[1]))
         return value.shape
     if fields := _fields(kind):
         return {
-            field: take_apart(getattr(value, field), own, f"{name}.{field}", put)
+            field: serialise(getattr(value, field), own, f"{name}.{field}", put)
             for field, own in fields.items()
         }
     return sorted(value) if isinstance(value, frozenset) else value
 
 
-def put_together(data: Any, kind: Any, name: str, get: Callable[[str, Any], Array]) -> Any:
+def deserialise(data: Any, kind: Any, name: str, get: Callable[[str, Any], Array]) -> Any:
     """The reverse. `get` takes an array's name and type. A field with a default may be absent."""
     if get_origin(kind) is UnionType:
-        return None if data is None else put_together(data, get_args(kind)[0], name, get)
+        return None if data is None else deserialise(data, get_args(kind)[0], name, get)
     if get_origin(kind) is Annotated:
         return get(name, np.dtype(get_args(kind)[1])).reshape(data)
     if fields := _fields(kind):
-        return kind(**{f: put_together(data[f], fields[f], f"{name}.{f}", get) for f in data})
+        return kind(**{f: deserialise(data[f], fields[f], f"{name}.{f}", get) for f in data})
     if not conform([data], kind):
         raise TypeError(f"{name} is not {kind}")
     return kind(data) if kind is float or get_origin(kind) is frozenset else data

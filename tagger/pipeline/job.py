@@ -46,8 +46,7 @@ class Job:
 
     def run(self, source: Source, write: Callable[[bytes], object]) -> None:
         tasks = _Stream(self, several=False).tasks(source)
-        source.sample(1)
-        self._deliver(tasks, write, alone=source.ended)
+        self._deliver(tasks, write, alone=source.is_small)
 
     def run_together(
         self,
@@ -84,7 +83,9 @@ class _Stream:
         adds_columns = job.request.columns or job.request.confidence
         window = source.window // (job.request.nbest or 1)
         reading = job.reading._replace(
-            segment=job.pipeline.segment, whole=to == "jsonl" or bool(job.request.nbest)
+            segment=job.pipeline.segment,
+            replacing_tags=job.pipeline.model.all_tags,
+            whole=to == "jsonl" or bool(job.request.nbest),
         )
         if to == "vrt" and self._several and not self.closing:
             self._gap, self.closing = b"<corpus>\n", b"</corpus>\n"

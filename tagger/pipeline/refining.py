@@ -1,7 +1,5 @@
 """The columns besides the main tag: the other tags, which must agree with it, and lemmas."""
 
-from functools import cached_property
-
 import numpy as np
 
 from tagger.data.batch import Spans
@@ -15,6 +13,7 @@ from tagger.model.model import Model
 from tagger.runtime import hashing
 from tagger.runtime.cache import Cache
 from tagger.runtime.compiled import Array, Handle
+from tagger.runtime.forking import lazy
 
 _MOST_LEMMAS = 120_000
 
@@ -29,7 +28,7 @@ class Refiner:
         self._tag_keys = np.stack([Spans.of(own).keys() for own in (joined, columns[0])], 1)
         self._known = Cache(object, _MOST_LEMMAS)
 
-    @cached_property
+    @lazy
     def _edits(self) -> Handle[Edits]:
         counts = self._model.counts
         return Handle(estimate_edits(counts.notes[LEMMAS], counts.words))

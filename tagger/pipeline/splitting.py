@@ -1,7 +1,5 @@
 """From the units that rules cut raw text into, to tokens and then to their words."""
 
-from functools import cached_property
-
 import numpy as np
 
 from tagger.data.batch import Spans
@@ -16,6 +14,7 @@ from tagger.model.multiwords import PLUS, Expander
 from tagger.model.units import LAST, PLACES
 from tagger.runtime import ragged
 from tagger.runtime.compiled import Array
+from tagger.runtime.forking import lazy
 from tagger.text.words import folded
 
 # A character may stand anywhere in any word. With the usual pruning, Chinese words lose 0.8 points.
@@ -32,7 +31,7 @@ class Splitter:
         self._places = np.array([PLACES.index(tag[0]) for tag in layer.tags])
         self._has_several = np.array([PLUS in tag for tag in layer.tags])
 
-    @cached_property
+    @lazy
     def _expander(self) -> Expander:
         return Expander(self._model.counts.notes.get(MULTIWORDS, {}))
 

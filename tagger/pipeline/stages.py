@@ -1,7 +1,7 @@
 """The stages in order. Each takes a document and fills in some of its columns."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
@@ -19,6 +19,7 @@ from tagger.model.layer import Layer
 from tagger.model.model import Model
 from tagger.pipeline.ranking import best_paths
 from tagger.runtime.compiled import Array
+from tagger.runtime.forking import lazy
 from tagger.runtime.parallel import ordered_map
 
 if TYPE_CHECKING:
@@ -59,25 +60,25 @@ class Pipeline:
     def decoder(self, pruning: Pruning) -> Decoder:
         return Decoder(self.model.main, pruning, self.model.tagset.coarse, self._lexicon)
 
-    @cached_property
+    @lazy
     def narrow(self) -> Decoder:
         return self.decoder(NARROW)
 
-    @cached_property
+    @lazy
     def broad(self) -> Decoder:
         return self.decoder(BROAD)
 
-    @cached_property
+    @lazy
     def wide(self) -> Decoder:
         return self.decoder(WIDE)
 
-    @cached_property
+    @lazy
     def _splitter(self) -> "Splitter":
         from tagger.pipeline.splitting import Splitter
 
         return Splitter(self.model, cast(Layer, self.model.units))
 
-    @cached_property
+    @lazy
     def _refiner(self) -> "Refiner":
         from tagger.pipeline.refining import Refiner
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from tagger.runtime import hashing
 from tagger.runtime.compiled import Array
+from tagger.runtime.forking import unforked
 
 _FIRST_CAPACITY = 1000  # A small job needs no more.
 
@@ -25,7 +26,7 @@ class Cache:
 
     def get(self, keys: Array, compute: Callable[[Array], Any]) -> Array:
         """`compute` is given the positions of the keys that are new, and returns their values."""
-        with self._lock:
+        with unforked(), self._lock:
             if self.size + len(keys) > len(self._values):
                 self._clear(max(self._capacity, len(keys)))
             numbers, firsts = np.empty((2, len(keys)), np.int32)

@@ -8,12 +8,13 @@ an index, and no array that they are given may outlive the call.
 import pickle
 import time
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from typing import Annotated, Any, Generic, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tagger.runtime.forking import lazy, unforked
 from tagger.runtime.steps import STEPS
 from tagger.runtime.steps import prefetch as prefetch
 from tagger.runtime.steps import untrack as untrack
@@ -55,7 +56,7 @@ class Handle(Generic[Value]):
     def __init__(self, value: Value) -> None:
         self.value = value
 
-    @cached_property
+    @lazy
     def native(self) -> Any:
         return _handle_maker()(self.value)
 
@@ -73,9 +74,10 @@ class Kernel:
         if self._compiled is None:
             if self._seconds and self._seconds(*arguments) < Kernel.patience:
                 return self._interpret(arguments)
-            from tagger.runtime import jit
+            with unforked():
+                from tagger.runtime import jit
 
-            Kernel.patience, self._compiled = 0, jit.compiled(self.function, self._options)
+                Kernel.patience, self._compiled = 0, jit.compiled(self.function, self._options)
         native = [one.native if type(one) is Handle else one for one in arguments]
         try:
             return self._compiled(*native)

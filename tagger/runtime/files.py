@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,10 +12,25 @@ from typing import BinaryIO
 PathLike = str | os.PathLike[str]
 
 
+DRAFT_PREFIX = ".tagger-"
+
+
 def cache_folder() -> Path:
+    """Returns our folder in the user's cache. Raises `OSError` for a user who has no home."""
     import platformdirs
 
-    return platformdirs.user_cache_path("hmm-tagger")
+    with suppress(RuntimeError, KeyError):
+        if (folder := platformdirs.user_cache_path("hmm-tagger")).is_absolute():
+            return folder
+    raise FileNotFoundError(errno.ENOENT, "there is no home folder to keep a cache in")
+
+
+def remove_drafts(folder: Path, older_than: float = 0) -> None:
+    """Removes what killed processes left half written, at least so many seconds ago."""
+    for draft in folder.glob(f"{DRAFT_PREFIX}*"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime >= older_than:
+                shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
 
 
 def refuse_read_only(path: PathLike) -> None:
@@ -24,8 +40,11 @@ def refuse_read_only(path: PathLike) -> None:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """A stream whose content takes the place of `path` once the block has succeeded."""
+def replacing(path: PathLike, durable: bool = False) -> Iterator[BinaryIO]:
+    """Yields a stream whose content takes the place of `path` once the block has succeeded.
+
+    A `durable` file is on the disk before it gets its name, so a power cut cannot leave holes in it.
+    """
     exists = os.path.exists(path)
     if exists and not os.path.isfile(path):  # A device or a pipe must stay one.
         with open(path, "wb") as device:
@@ -34,13 +53,13 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     if exists:
         refuse_read_only(path)
     target = os.path.realpath(path) if os.path.islink(path) else path
-    draft = os.path.join(os.path.dirname(target), f".tagger-{os.urandom(6).hex()}.part")
+    draft = os.path.join(os.path.dirname(target), f"{DRAFT_PREFIX}{os.urandom(6).hex()}.part")
     try:
         with open(draft, "xb") as stream:
             if exists:
                 shutil.copymode(target, draft)
             yield stream
-            if exists:  # A crash must not cost the old content as well as the new.
+            if exists or durable:  # A crash must not cost the old content as well as the new.
                 stream.flush()
                 os.fsync(stream.fileno())
         os.replace(draft, target)

@@ -16,6 +16,7 @@ from numba.core import cgutils, event
 from numba.experimental import structref
 from numba.extending import intrinsic, overload, register_jitable
 
+from tagger.runtime.forking import unforked
 from tagger.runtime.steps import STEPS, on_compile, prefetch, untrack
 
 _registered: set[Callable[..., Any]] = set()
@@ -36,9 +37,12 @@ def compiled(function: Callable[..., Any], options: dict[str, Any], cached: bool
             _registered.add(step)
         _watch_compiling()
     entry = function if function is new_handle else _entry(function)  # A handle owns its arrays.
-    with suppress(RuntimeError):  # Neither the install nor the user's cache folder is writable.
-        return numba.njit(cache=cached, error_model="numpy", **options)(entry)
-    return numba.njit(error_model="numpy", **options)(entry)
+    dispatcher = numba.njit(error_model="numpy", **options)(entry)
+    if cached:
+        with suppress(RuntimeError):  # Neither the install nor the user's cache folder is writable.
+            dispatcher.enable_caching()
+    dispatcher.compile = unforked()(dispatcher.compile)
+    return dispatcher
 
 
 def mended(broken: Any, function: Callable[..., Any], options: dict[str, Any]) -> Any:

@@ -7,12 +7,12 @@ So they find the end of a heading or a list item, where no stop says so. model/g
 import unicodedata
 from collections.abc import Container
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from tagger.runtime.compiled import Array, int64, kernel, step
+from tagger.runtime.forking import lazy
 
 # How a chunk looks from one end. It is not there, or a word in lower case, with a capital, in
 # capitals or without case, or a number, or else it has a mark like one of these.
@@ -86,7 +86,7 @@ class Edges:
     def start(self, token: str, common: Container[str]) -> float:
         return self.starts.get(token if token in self.starts else shape(token, common), 0.0)
 
-    @cached_property
+    @lazy
     def _weights(self) -> Array:
         weights = np.zeros(PATTERNS, np.float32)
         weights[[int(name, 16) for name in self.patterns]] = list(self.patterns.values())

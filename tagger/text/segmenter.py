@@ -1,6 +1,5 @@
 """Raw prose to sentences of tokens. Each distinct chunk is decided once, and remembered."""
 
-from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
@@ -15,6 +14,7 @@ from tagger.errors import ProseError
 from tagger.runtime import hashing
 from tagger.runtime.cache import Cache
 from tagger.runtime.compiled import Array, is_compiling, kernel, records
+from tagger.runtime.forking import lazy
 from tagger.text import likeness, lines, sentences
 from tagger.text.conventions import Conventions
 from tagger.text.sentences import DOUBTFUL, LETTER, describe
@@ -82,7 +82,7 @@ class Segmenter:
         count = _cut(chunks, numbers, decisions, self._cuts, Batch(words, bounds))
         return Batch(words.take(slice(bounds[count])), bounds[: count + 1].copy())
 
-    @cached_property
+    @lazy
     def _listed(self) -> Array:
         return likeness.listed_words(self._conventions)
 

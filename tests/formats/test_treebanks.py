@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tagger import Tagger
-from tagger.formats import treebanks
+from tagger.formats.corpora import treebanks
 
 README = "# Summary\nLicense: CC BY-SA 4.0\nContributors: The Toy Treebank Project\n"
 

@@ -2,14 +2,13 @@
 
 import warnings
 from collections import Counter
-from functools import cache
 from itertools import chain
 
 from tagger.data.batch import Spans
 from tagger.data.document import Document
 from tagger.data.tagset import TAG, Labels
 from tagger.errors import TaggerError, TaggerWarning
-from tagger.formats.nltk_corpora import fetched
+from tagger.formats.corpora.nltk_corpora import fetched
 
 # NLTK's maps for the tagsets of its own corpora. The one that covers most tokens is used.
 _MAPS = ("en-brown", "zh-sinica", "nl-alpino", "es-eagles", "pt-bosque", "en-tweet")
@@ -25,8 +24,25 @@ _FROM_UD = {tag: tag for tag in _UNIVERSAL} | {
     "SYM": "X",
     "PUNCT": ".",
 }
-# The web treebanks' additions to Penn's tags.
-_WEB = {"HYPH": ".", "NFP": ".", "ADD": "X", "GW": "X", "XX": "X", "AFX": "ADJ"}
+# Penn's tags, with the web treebanks' additions. They are here so that `pos_tag` needs no download.
+PENN_TO_UNIVERSAL = {
+    fine: coarse
+    for coarse, tags in {
+        "ADJ": "JJ JJR JJS AFX",
+        "ADP": "IN",
+        "ADV": "RB RBR RBS WRB",
+        "CONJ": "CC",
+        "DET": "DT EX PDT WDT",
+        "NOUN": "NN NNS NNP NNPS",
+        "NUM": "CD",
+        "PRON": "PRP PRP$ WP WP$",
+        "PRT": "POS RP TO",
+        "VERB": "MD VB VBD VBG VBN VBP VBZ",
+        "X": "FW LS SYM UH ADD GW XX",
+        ".": "# $ `` '' ( ) -LRB- -RRB- , . : HYPH NFP",
+    }.items()
+    for fine in tags.split()
+}
 
 
 def _nltk_map(name: str) -> dict[str, str]:
@@ -38,11 +54,6 @@ def _nltk_map(name: str) -> dict[str, str]:
     return {fine.upper(): coarse.strip() for fine, coarse in pairs}
 
 
-@cache
-def penn_to_universal() -> dict[str, str]:
-    return _nltk_map("en-ptb") | _WEB
-
-
 def to_universal(documents: list[Document], column: str, name: str) -> list[Document]:
     fine = [document.given_tags(column) for document in documents]
     tags = Counter(filter(None, chain.from_iterable(map(Labels.strings, fine))))
@@ -50,9 +61,9 @@ def to_universal(documents: list[Document], column: str, name: str) -> list[Docu
     def coverage(mapping: dict[str, str]) -> int:
         return sum(count for tag, count in tags.items() if tag.upper() in mapping)
 
-    mapping = _FROM_UD
+    mapping = max(_FROM_UD, PENN_TO_UNIVERSAL, key=coverage)
     if coverage(mapping) < tags.total():
-        maps = [penn_to_universal(), *map(_nltk_map, _MAPS)]
+        maps = [_nltk_map("en-ptb") | PENN_TO_UNIVERSAL, *map(_nltk_map, _MAPS)]
         mapping = max([mapping, *maps], key=coverage)
     lacking = [tag for tag in tags if tag.upper() not in mapping]
     if coverage(mapping) < tags.total() * (_FITTING_SHARE if lacking[1:] else 1 / 2):

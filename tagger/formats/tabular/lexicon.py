@@ -4,11 +4,11 @@ import re
 
 from tagger.data.characters import SPACES
 from tagger.errors import TaggerError, at_line, quoted
-from tagger.formats import headings
-from tagger.formats.headings import TAG_ROLES, WORD
-from tagger.formats.layout import rows_of
 from tagger.formats.source import opened, split_lines
-from tagger.formats.table import Dialect, parse_table
+from tagger.formats.tabular import headings
+from tagger.formats.tabular.grid import Dialect, parse_grid
+from tagger.formats.tabular.headings import TAG_ROLES, WORD
+from tagger.formats.tabular.layout import rows_of
 from tagger.runtime.files import PathLike
 
 
@@ -21,7 +21,7 @@ def read_lexicon(path: PathLike, encoding: str = "utf-8") -> dict[str, list[str]
     width = max(
         len(re.findall(f"[ {dialect.delimiter}]", line)) for line in split_lines(source.text)
     )
-    table = parse_table(source.text, dialect, min(width, 100) + 1, source.name)
+    table = parse_grid(source.text, dialect, min(width, 100) + 1, source.name)
     rows = list(zip(table.rows().tolist(), table.strings(table.rows()), strict=True))
     rows = [(line, row) for line, row in rows if not row[0].startswith("```") or any(row[1:])]
 

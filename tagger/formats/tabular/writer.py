@@ -1,13 +1,15 @@
 """Writing `tsv` and `csv`, afresh or into the table that was read."""
 
+import html
+
 import numpy as np
 
 from tagger.data.batch import Spans
 from tagger.data.document import Document, Record
 from tagger.data.tagset import FILLED, TAG
 from tagger.errors import quoted
-from tagger.formats import spreadsheet
 from tagger.formats.render import Column, Each, choice, decimals, probabilities, render, spliced
+from tagger.formats.tabular import headings, spreadsheet
 from tagger.runtime import ragged
 
 
@@ -24,6 +26,12 @@ def labels(document: Document, column: str, quote: str | None) -> Spans:
     names, numbers = document.columns[column]
     spans = Spans.of(names)
     return (spreadsheet.fields(spans, quote) if quote else spans).take(numbers)
+
+
+def escaped(spans: Spans) -> Spans:
+    """Returns the strings as XML writes text."""
+    which = spans.holding(np.isin(spans.codes, list(b"&<>")))
+    return spans.replaced(which, [html.escape(one, False) for one in spans.take(which).strings()])
 
 
 def refuse_breaks(document: Document) -> None:
@@ -86,10 +94,13 @@ def rewrite(document: Document) -> bytes:
     """The input with our columns replaced or, where it lacks them, added at the end."""
     table, lines, length, roles, layout, headers = document.carried
     delimiter = layout.dialect.delimiter
-    quote = delimiter if delimiter != "\t" or layout.names else None
+    quote = delimiter if delimiter != "\t" or (layout.names and not layout.is_vrt) else None
     main = FILLED[document.column]
     ours = {name: labels(document, name, quote) for name in main if {*main} <= {*roles}}
     ours = (ours or {TAG: labels(document, TAG, quote)}) | further_columns(document, quote)
+
+    if layout.is_vrt:
+        ours = {name: escaped(spans) for name, spans in ours.items()}
 
     headers = headers[table.cells.line_starts[headers] < length]
     all_lines = ragged.union(lines, headers)
@@ -104,7 +115,10 @@ def rewrite(document: Document) -> bytes:
             ends = np.maximum(table.cells.text_ends, table.cells.ends[:, -1])[all_lines]
             old, needed = Spans(table.codes, ends, ends), np.maximum(present, layout.width) + 1
         new = Spans(ours[name].codes, *(np.insert(one, places, 0) for one in ours[name][1:]))
-        new = new.replaced(np.flatnonzero(is_header), [name] * len(headers) * (name not in roles))
+        if name not in roles:
+            is_taken = name in headings.roles_of(layout.names)  # By a field that is not ours.
+            heading = f"tagger_{name}" if is_taken else name
+            new = new.replaced(np.flatnonzero(is_header), [heading] * len(headers))
         gaps = np.maximum(needed - present, 0)
         padding = choice([delimiter * n for n in range(gaps.max(initial=0) + 1)], gaps)
         # A field that was in quotes stays so.

@@ -11,9 +11,9 @@ from tagger.data.characters import composed
 from tagger.data.document import Document
 from tagger.data.tagset import FILLED, UNLABELLED, Labels
 from tagger.errors import TaggerError
-from tagger.formats.conllu import COLUMNS
-from tagger.formats.delimited import labels, refuse_breaks
+from tagger.formats.conllu.reader import COLUMNS
 from tagger.formats.render import Column, Each, choice, decimals, probabilities, render, spliced
+from tagger.formats.tabular.writer import labels, refuse_breaks
 from tagger.runtime import ragged
 from tagger.runtime.compiled import Array
 

@@ -14,10 +14,11 @@ from tagger.data.characters import SPACES
 from tagger.data.document import Document, Sentence
 from tagger.data.tagset import FILLED, is_tag
 from tagger.errors import TaggerError, TaggerWarning, quoted
-from tagger.formats import nltk_corpora, registry, treebanks
+from tagger.formats import registry
+from tagger.formats.corpora import nltk_corpora, treebanks
+from tagger.formats.corpora.tagsets import to_universal
 from tagger.formats.reading import Reading
 from tagger.formats.source import Source, files_of, opened, sources
-from tagger.formats.tagsets import to_universal
 from tagger.runtime.files import PathLike
 
 _CHUNK_TOKENS = 2**16
@@ -70,8 +71,9 @@ def credit_of(path: PathLike) -> str | None:
     """What a model that is trained on this corpus owes, if we know."""
     if not treebanks.is_named(path):
         return None
-    treebanks.files(str(path), "train")
-    return treebanks.credit(str(path))
+    treebank = treebanks.find(str(path))
+    treebank.files("train")
+    return treebank.credit()
 
 
 def _tagged_documents(
@@ -83,7 +85,7 @@ def _tagged_documents(
         return
     files: Sequence[PathLike] = [path]
     if treebanks.is_named(path):
-        files, encoding = treebanks.files(str(path), part), "utf-8"
+        files, encoding = treebanks.find(str(path)).files(part), "utf-8"
     elif Path(path).is_dir():
         files = _corpus_files(Path(path), format, encoding)
     for file in files:

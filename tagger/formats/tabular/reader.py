@@ -11,12 +11,13 @@ from tagger.data.batch import Spans
 from tagger.data.characters import SPACES
 from tagger.data.document import Document, Record
 from tagger.data.tagset import TAG, TAG_COLUMNS, Labels
-from tagger.formats import headings, prose, spreadsheet
-from tagger.formats.headings import DOCUMENT, NUMBER, SENTENCE, TAG_ROLES, TEXT, WORD
-from tagger.formats.layout import BOUNDARY, Layout, column, content, find_layout
+from tagger.formats import prose
 from tagger.formats.reading import Reading, take_rows
 from tagger.formats.source import Source
-from tagger.formats.table import Table, parse_table
+from tagger.formats.tabular import headings, spreadsheet
+from tagger.formats.tabular.grid import Grid, parse_grid
+from tagger.formats.tabular.headings import DOCUMENT, NUMBER, SENTENCE, TAG_ROLES, TEXT, WORD
+from tagger.formats.tabular.layout import BOUNDARY, Layout, column, content, find_layout
 from tagger.runtime import ragged
 from tagger.runtime.compiled import Array
 
@@ -33,19 +34,22 @@ def recognises(lines: list[str], loosely: bool = False) -> bool:
         return 2 * sum("\t" in row for row in rows) > len(rows)
     for delimiter in (None, ",", ";"):
         cut = [cells for row in rows if 2 <= len(cells := row.split(delimiter)) <= 4]
-        if len(cut) > 0.9 * len(rows) and any(headings.like_tags(column(cut, n)) for n in (1, -1)):
+        if len(cut) > 0.9 * len(rows) and any(_are_codes(column(cut, n)) for n in (1, -1)):
             return True
     return any(map(_HEADER.match, rows[:3]))
 
 
+def _are_codes(values: list[str]) -> bool:
+    codes = sum(value.partition("|")[0].isupper() for value in values)
+    return headings.are_tags(values) or 2 * codes > len(values) or 5 * len({*values}) < len(values)
+
+
 def read(source: Source, reading: Reading, format: str = "tsv") -> Iterator[Document]:
-    layout = find_layout(source, reading, commas=format == "csv")
-    if format == "vrt":
-        layout.dialect = layout.dialect._replace(quotes=False)
+    layout = find_layout(source, reading, format)
     if WORD not in layout.roles:
         yield from _read_texts(source, reading, layout)
         return
-    roles, marked = layout.roles, _marks_sentences(layout)
+    roles, marked, names = layout.roles, _marks_sentences(layout), _field_names(layout, reading)
     for table in tables(source, layout):
         rows, ends, headers = sort_lines(table, layout)
         rows, ends = _tokens(table, layout, reading, rows, ends)
@@ -54,29 +58,29 @@ def read(source: Source, reading: Reading, format: str = "tsv") -> Iterator[Docu
         document = take_rows(source, reading, table, roles, rows, ends)
         rows, restore = (
             document.carried.lines,
-            _unescaped if format == "vrt" else spreadsheet.restored,
+            _unescaped if layout.is_vrt else spreadsheet.restored,
         )
         document.batch = document.batch._replace(words=restore(document.batch.words))
         for role in {*roles} & {TAG, *TAG_COLUMNS, "lemma"}:
             document.given[role] = restore(table.field(roles[role], rows))
         own = {roles[role] for role in (WORD, TAG) if role in roles}
-        for number, name in enumerate(_distinct(layout.names)):
+        for number, name in enumerate(names):
             if number not in own:
-                document.fields[name] = table.field(number, rows)
+                document.fields[name] = restore(table.field(number, rows))
         document.carried = document.carried._replace(layout=layout, headers=headers)
         yield document
 
 
-def tables(source: Source, layout: Layout) -> Iterator[Table]:
+def tables(source: Source, layout: Layout) -> Iterator[Grid]:
     """The whole lines of each window. The caller consumes them."""
     for _ in source.windows():
         text = source.text[: source.whole_lines()]
-        yield parse_table(
+        yield parse_grid(
             text, layout.dialect, layout.fields, source.name, source.line, source.ended
         )
 
 
-def sort_lines(table: Table, layout: Layout) -> tuple[Array, Array, Array]:
+def sort_lines(table: Grid, layout: Layout) -> tuple[Array, Array, Array]:
     """The lines that are rows, those before which a sentence ends, and the headers."""
     widths, header = table.cells.widths, layout.header - table.first_line
     is_row, ends = (widths > 0) & ~table.continued, np.flatnonzero((widths == 0) & ~table.continued)
@@ -105,14 +109,14 @@ def sort_lines(table: Table, layout: Layout) -> tuple[Array, Array, Array]:
     return np.flatnonzero(is_row & ~is_header & ~is_title), ragged.union(ends, headers), headers
 
 
-def refuse_wide_rows(table: Table, layout: Layout, rows: Array) -> None:
+def refuse_wide_rows(table: Grid, layout: Layout, rows: Array) -> None:
     if layout.dialect.delimiter != "\t" or WORD not in layout.roles:
         cause = f"has more than {layout.width} columns; quote a field that holds the delimiter"
         table.refuse(rows, {cause: table.cells.widths[rows] > layout.width})
 
 
 def _tokens(
-    table: Table, layout: Layout, reading: Reading, rows: Array, ends: Array
+    table: Grid, layout: Layout, reading: Reading, rows: Array, ends: Array
 ) -> tuple[Array, Array]:
     """A row that has nothing but its number is as a blank line."""
     refuse_wide_rows(table, layout, rows)
@@ -132,7 +136,7 @@ def _tokens(
     return rows[~wordless], ragged.union(ends, rows[wordless])
 
 
-def _is_filled(table: Table, number: int, rows: Array) -> bool:
+def _is_filled(table: Grid, number: int, rows: Array) -> bool:
     return bool(table.field(number, rows).lengths().all())
 
 
@@ -141,7 +145,7 @@ def _marks_sentences(layout: Layout) -> bool:
     if SENTENCE in layout.roles or re.search("</s(ent|entence)?>", "".join(layout.sample), re.I):
         return True
     text = "".join(line + "\n" for line in layout.sample)
-    table = parse_table(text, layout.dialect, layout.fields, final=False)
+    table = parse_grid(text, layout.dialect, layout.fields, final=False)
     rows = sort_lines(table, layout)[0]
     words = rows[table.field(layout.roles[WORD], rows).lengths() > 0]
     blank = np.flatnonzero((table.cells.widths == 0) & ~table.continued)
@@ -153,7 +157,7 @@ def _marks_sentences(layout: Layout) -> bool:
     return numbers[:2] == ["1", "2"] and numbers.count("1") > 1
 
 
-def _implied_ends(table: Table, roles: dict[str, int], rows: Array, marked: bool) -> Array:
+def _implied_ends(table: Grid, roles: dict[str, int], rows: Array, marked: bool) -> Array:
     """The rows that a new number or, if nothing marks sentences, final punctuation sets apart."""
     opens = np.zeros(len(rows), np.bool_)
     for role in {*roles} & {SENTENCE, DOCUMENT}:
@@ -184,8 +188,9 @@ def _unescaped(spans: Spans) -> Spans:
     return spans.replaced(which, plain)
 
 
-def _distinct(names: list[str]) -> list[str]:
+def _field_names(layout: Layout, reading: Reading) -> list[str]:
     """A column that has no name, or another's, goes by its number."""
+    names = layout.names or [*reading.fields, *[""] * layout.width][: layout.width]
     return [
         name if name and name not in names[:number] else f"{name or 'column'}_{number + 1}"
         for number, name in enumerate(names)
@@ -193,10 +198,7 @@ def _distinct(names: list[str]) -> list[str]:
 
 
 def _read_texts(source: Source, reading: Reading, layout: Layout) -> Iterator[Document]:
-    names, count = (
-        _distinct(layout.names or [*reading.fields, *[""] * layout.width][: layout.width]),
-        0,
-    )
+    names, count = _field_names(layout, reading), 0
     for table in tables(source, layout):
         rows = sort_lines(table, layout)[0]
         refuse_wide_rows(table, layout, rows)

@@ -11,9 +11,9 @@ import numpy as np
 from tagger.data.batch import Spans
 from tagger.data.document import Document
 from tagger.data.tagset import TAG
-from tagger.formats import delimited
+from tagger.formats.markup.xml import END, START, Element, Event, Markup, local
 from tagger.formats.render import Column, Each, render
-from tagger.formats.xml import END, START, Element, Event, Markup, local
+from tagger.formats.tabular import writer as delimited
 from tagger.runtime import ragged
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

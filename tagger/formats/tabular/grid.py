@@ -4,14 +4,15 @@ A kernel cuts lines at the delimiter, which is all there is to most. The `csv` m
 whose quotes may hide a delimiter or a line break.
 """
 
-import csv
+import importlib.util
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from tagger import limits
 from tagger.data.batch import Spans
 from tagger.data.characters import CHARACTERS, SPACE, codes_of, count_lines, text_of
 from tagger.data.scan import CARRIAGE_RETURN, ends_line
@@ -19,6 +20,18 @@ from tagger.errors import TaggerError, at_line, quoted
 from tagger.runtime.compiled import Array, int64, kernel, step, unsigned
 
 _QUOTE = ord('"')
+
+
+def _private_csv() -> Any:
+    """The limit on a field's size is a setting of the whole module, so we load one of our own."""
+    spec: Any = importlib.util.find_spec("_csv")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(limits.RECORD_CHARACTERS)
+    return module
+
+
+csv = _private_csv()
 
 
 class Dialect(NamedTuple):
@@ -40,7 +53,7 @@ class _Cells(NamedTuple):
 
 
 @dataclass
-class Table:
+class Grid:
     """Whole lines of an input. A row that spans lines has its fields under the first."""
 
     name: str
@@ -91,22 +104,22 @@ class Table:
                 raise self.error(lines[at_fault.argmax()], cause)
 
 
-def parse_table(
+def parse_grid(
     text: str, dialect: Dialect, fields: int, name: str = "", line: int = 1, final: bool = True
-) -> Table:
+) -> Grid:
     """Unless the text is `final`, the table stops before a row whose quotes are still open."""
     lines, codes = count_lines(text) + (text[-1:] not in "\r\n"), codes_of(text)
     line_starts, text_ends, widths, present = np.empty((4, lines), np.int64)
     starts, ends = np.empty((2, lines, fields), np.int32)
     cells = _Cells(line_starts, text_ends, widths, present, starts, ends)
     _split(codes, cells, CHARACTERS, ord(dialect.delimiter), dialect.padded, dialect.spaced)
-    table = Table(name, line, codes, cells, len(text), np.zeros(lines, "?"), np.zeros(0, "?"))
+    table = Grid(name, line, codes, cells, len(text), np.zeros(lines, "?"), np.zeros(0, "?"))
     if dialect.quotes and '"' in text:
         _unquote(table, text, dialect, final)
     return table
 
 
-def _unquote(table: Table, text: str, dialect: Dialect, final: bool) -> None:
+def _unquote(table: Grid, text: str, dialect: Dialect, final: bool) -> None:
     cells, quotes = table.cells, np.flatnonzero(table.codes == _QUOTE)
     opened = (table.codes[cells.starts] == _QUOTE) & (cells.ends > cells.starts)
     starts, ends = cells.starts[opened], cells.ends[opened]
@@ -129,7 +142,7 @@ def _unquote(table: Table, text: str, dialect: Dialect, final: bool) -> None:
             return
 
 
-def _read_quoted(table: Table, text: str, dialect: Dialect, line: int, final: bool) -> bool:
+def _read_quoted(table: Grid, text: str, dialect: Dialect, line: int, final: bool) -> bool:
     """Read the row that begins on this line, and say whether it is complete."""
     cells, lenient = table.cells, dialect.delimiter == "\t"  # Many tab tables quote nothing.
     fields, exhausted = cells.starts.shape[1], False

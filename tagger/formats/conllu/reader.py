@@ -12,7 +12,7 @@ from tagger.data.tagset import Labels
 from tagger.errors import TaggerError
 from tagger.formats.reading import Reading, take_rows
 from tagger.formats.source import Source, plain_name
-from tagger.formats.table import Dialect, Table, parse_table
+from tagger.formats.tabular.grid import Dialect, Grid, parse_grid
 from tagger.runtime.compiled import Array
 
 COLUMNS = ("id", "word", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -63,7 +63,7 @@ def read(source: Source, reading: Reading) -> Iterator[Document]:
     )
     for _ in source.windows():
         text = source.text[: source.whole_lines()]
-        table = parse_table(text, dialect, len(roles), source.name, source.line)
+        table = parse_grid(text, dialect, len(roles), source.name, source.line)
         blank, widths = table.cells.widths == 0, table.cells.widths
         is_comment = table.first_characters() == ord("#")
         if roles["word"] == 0:
@@ -102,7 +102,7 @@ def _kind(number: str) -> int:
     return _CARRIED if match[1] else _FIRST_WORD if number == "1" else _WORD
 
 
-def _add_tokens(document: Document, table: Table, carried: Array) -> None:
+def _add_tokens(document: Document, table: Grid, carried: Array) -> None:
     """A range line has the token of the words after it."""
     rows, roles = document.carried.lines, document.carried.roles
     tokens, numbers = rows.copy(), table.field(roles.get("id", 0), carried).strings()
@@ -116,7 +116,7 @@ def _add_tokens(document: Document, table: Table, carried: Array) -> None:
         document.glued = np.array(["SpaceAfter=No" in name for name in names], np.bool_)[which]
 
 
-def _add_texts(document: Document, table: Table) -> None:
+def _add_texts(document: Document, table: Grid) -> None:
     firsts = document.carried.lines[document.batch.offsets[:-1]]
     texts, document.paragraphs = [""] * len(firsts), np.zeros(len(firsts), np.bool_)
     comments = np.flatnonzero(table.first_characters()[: firsts.max(initial=0)] == ord("#"))

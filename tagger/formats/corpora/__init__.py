@@ -1,0 +1,1 @@
+"""Corpora wherever users keep them: in files and folders, in NLTK, or in UD's releases."""

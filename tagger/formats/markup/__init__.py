@@ -1,0 +1,1 @@
+"""Reading XML, and writing its markup back around the tokens as `vrt`."""
