@@ -17,10 +17,10 @@ from tagger.data.document import Document
 from tagger.data.tagset import JOINT, Labels
 from tagger.formats.corpora.loading import gold_documents
 from tagger.learn.annotations import count_annotations
-from tagger.model import file
-from tagger.model.counts import Counts, count_tagged, piled
+from tagger.model.counts import Counts, count_tagged, merge_into
 from tagger.model.model import estimate
 from tagger.model.settings import Settings
+from tagger.model.storage import file
 
 GOLD_WEIGHT = 8
 HELD_OUT = 600  # The first sentences of each silver file are a second dev set.
@@ -41,11 +41,11 @@ def silver(data: Path, held_out: bool = False) -> list[Document]:
 
 def counted(documents: list[Document]) -> Counts:
     """Under UPOS and XPOS at once, which beats either alone and lets one model give both."""
-    pile: list[Counts] = []
+    partial_sums: list[Counts] = []
     for document in documents:
         tags = Labels.joined([Labels.of(document.given[name]) for name in ("upos", "xpos")], JOINT)
-        pile = piled(pile, count_tagged(document.batch, tags))
-    return sum(reversed(pile), Counts())
+        partial_sums = merge_into(partial_sums, count_tagged(document.batch, tags))
+    return sum(reversed(partial_sums), Counts())
 
 
 def main(data: Path) -> None:

@@ -1,9 +1,7 @@
 """`Tagger`: the Python interface to a model."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, islice, repeat
 from operator import iadd
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,14 +10,14 @@ import numpy as np
 
 from tagger.catalogue import open_model
 from tagger.data.batch import Batch, Spans, runs_of
-from tagger.data.document import Document, Path, TaggedSentence
+from tagger.data.columns import TAG, UPOS, WORD_COLUMNS
+from tagger.data.document import Document, Path, Sentence, TaggedSentence
 from tagger.data.results import ScoredToken, ScoredWord, Token, Word, rows_of
-from tagger.data.tagset import JOINT, TAG, TAG_COLUMNS, Labels
+from tagger.data.tagset import Labels
 from tagger.errors import TaggerError
-from tagger.model import file
 from tagger.model.counts import Counts, Lexicon, merge_lexicons
 from tagger.model.model import Model
-from tagger.model.settings import Settings
+from tagger.model.storage import file
 from tagger.pipeline.stages import Pipeline, Request
 from tagger.report.annotated import Annotated
 from tagger.runtime import ragged
@@ -30,8 +28,9 @@ from tagger.runtime.parallel import ordered_map
 
 if TYPE_CHECKING:
     from tagger.hmm import HMM
-    from tagger.learn.material import Corpus, Untagged
+    from tagger.learn.material import Corpus
     from tagger.learn.progress import Progress
+    from tagger.learn.train import Paths
     from tagger.model.language import LanguageModel
     from tagger.report.explanation import Explanation
 
@@ -52,6 +51,7 @@ class Tagger:
             raise TaggerError("`jobs` must be 1 or more")
         self.model, self.jobs = model, jobs
         self.lexicon = merge_lexicons(lexicon or {})
+        self.held_out: list[Sentence] = []  # What `train` was told to keep out.
         self.pipeline = Pipeline(model, self.lexicon)
         self._names = np.array(model.tagset.values[TAG], object)
 
@@ -68,7 +68,7 @@ class Tagger:
     @classmethod
     def train(
         cls,
-        sentences: "Corpus | PathLike" = (),
+        sentences: "Corpus | Paths" = (),
         *,
         order: int | None = None,
         smoothing: str | None = None,
@@ -77,52 +77,51 @@ class Tagger:
         column: str | None = None,
         init: "Tagger | PathLike | None" = None,
         new_tags: bool = False,
-        untagged: "Untagged | None" = None,
-        lexicon: Lexicon | None = None,
+        untagged: "Paths | Iterable[Words] | None" = None,
+        lexicon: PathLike | Lexicon | None = None,
         states: int | None = None,
-        dev: Iterable[TaggedSentence] = (),
+        dev: PathLike | Iterable[TaggedSentence] = (),
         rounds: int | None = None,
         plain: bool = False,
+        holdout: float | None = None,
+        format: str | None = None,
+        encoding: str = "utf-8",
+        fields: Sequence[str] | str = (),
+        text: str | None = None,
+        tagset: str | None = None,
         progress: "Progress | None" = None,
     ) -> "Tagger":
-        """Learn from (word, tag) sentences or their `Counts`, and from whatever else is given.
+        """Trains a model, and returns its tagger. The keywords are the options of `tagger train`.
 
-        The arguments are the options of `tagger train`. A tag of None is not labelled. Settings
-        that are left out are those of `init`, or else the defaults.
+        Args:
+            sentences: Lists of (word, tag), in which a tag of None is not labelled; or their
+                `Counts`; or one or more paths, of which every column is learned.
+            order: How many previous tags to look at, 1 or 2.
+            smoothing: contextual (the default), or none, laplace or lidstone for a classroom model.
+            gamma: Lidstone's constant.
+            seed: Fixes all that is random.
+            column: The main tag: upos, xpos or morph.
+            init: A model to add to. Settings that are left out are that model's.
+            new_tags: Lets the corpus add tags to those of `init`.
+            untagged: Lists of tokens, or paths of any text, for Baum-Welch.
+            lexicon: The tags that each word may take, or the path of a table of them.
+            states: How many tags to induce from `untagged` alone.
+            dev: Tagged sentences, or their path, that pick Baum-Welch's best round.
+            rounds: The most rounds of Baum-Welch.
+            plain: Runs textbook Baum-Welch.
+            holdout: The share of sentences to keep out of training, in the result's `held_out`.
+            format, encoding, fields, text, tagset: Describe the files, as in `read_corpus`.
+            progress: Is called with a line for each round, as `print` can be.
         """
-        from tagger.learn.adaptation import adapted
-        from tagger.learn.material import Material
-        from tagger.learn.training import train
+        choices = {k: v for k, v in locals().items() if k not in ("cls", "sentences", "init")}
+        from tagger.learn.train import Options, train
 
-        start = (
-            None if init is None else init.model if isinstance(init, Tagger) else open_model(init)
-        )
-        settings = (start.settings if start else Settings()).changed(
-            order=order, smoothing=smoothing, gamma=gamma, seed=seed, column=column
-        )
-        gold_column = column or (start.column if start else "upos")
-        if isinstance(sentences, str | os.PathLike):
-            from tagger.formats.corpora.loading import credit_of, gold_documents
-
-            settings = settings.changed(credit=credit_of(sentences))
-            sentences = gold_documents(sentences, column=gold_column)
-        corrects = bool(start and start.counts.is_pruned)
-        material = Material.of(sentences, gold_column, corrects or untagged is not None)
-        if start:
-            start = replace(start, settings=settings) if JOINT in start.main.tags[0] else start
-            material.refuse_new_tags(list(material.first_seen) if new_tags else start.tagset.names)
-            is_simple = (
-                not (material.partial or lexicon or plain) and settings.smoothing == "contextual"
-            )
-            material = adapted(
-                start, material, is_simple and (untagged is None or not material.tagged)
-            )
-        material.add(lexicon or {}, untagged)
-        material.dev = list(dev)
-        model = train(material, settings, states, rounds, plain, progress)
-        if start and corrects:  # Pruned counts no longer show how the text was cut.
-            model = replace(model, conventions=start.conventions)
-        return cls(model)
+        start = init.model if isinstance(init, Tagger) else open_model(init) if init else None
+        options = Options(init=start, **choices)
+        model, held_out = train(sentences, options)
+        tagger, column = cls(model), options.named_column or UPOS
+        tagger.held_out = [one for document in held_out for one in document.sentences(column)]
+        return tagger
 
     def save(self, path: PathLike) -> None:
         """Write the model, completely or not at all."""
@@ -180,7 +179,7 @@ class Tagger:
         self, sentences: Iterable[Words], *, decoder: str = "viterbi"
     ) -> list[list[ScoredWord]]:
         def scored(words: Iterator[str], done: Document) -> Iterator[list[ScoredWord]]:
-            tags = done.columns[TAG].each()
+            tags = done.annotations.columns[TAG].each()
             return rows_of(ScoredWord, done.batch.offsets, words, tags, *_sureness(done))
 
         return self._map(scored, sentences, Request(decoder, confidence=True))
@@ -198,11 +197,15 @@ class Tagger:
         """Split raw prose into sentences and words, with every column that the model has."""
         results = Annotated()
         request = Request(columns=self.model.columns)
-        for done in self.pipeline.stream(self.pipeline.split(text), request, self.jobs):
+        for done in self.pipeline.stream(
+            self.pipeline.tokenizer.split(text, self.jobs), request, self.jobs
+        ):
             words, offsets = done.batch
             columns = (
-                done.columns[name].each() if name in request.columns else repeat(None, offsets[-1])
-                for name in ("lemma", *TAG_COLUMNS)
+                done.annotations.columns[name].each()
+                if name in request.columns
+                else repeat(None, offsets[-1])
+                for name in WORD_COLUMNS
             )
             results += rows_of(Word, offsets, Labels.of(words).each(), *columns, *_places(done))
         return results
@@ -247,7 +250,7 @@ class Tagger:
         return list(islice(self.language.sentences(seed), count))
 
     def _tag_names(self, done: Document) -> list[str]:
-        names: list[str] = self._names.take(done.columns[TAG].numbers).tolist()
+        names: list[str] = self._names.take(done.annotations.columns[TAG].numbers).tolist()
         return names
 
     def _map(
@@ -279,9 +282,11 @@ class Tagger:
     def _tag_text(self, kind: type[Result], text: str, decoder: str) -> list[list[Result]]:
         results: list[list[Result]] = []
         request = Request(decoder, confidence=kind is ScoredToken)
-        for done in self.pipeline.stream(self.pipeline.split(text), request, self.jobs):
+        for done in self.pipeline.stream(
+            self.pipeline.tokenizer.split(text, self.jobs), request, self.jobs
+        ):
             extras = _sureness(done) if request.confidence else ()
-            texts, tags = Labels.of(_as_written(done)).each(), done.columns[TAG].each()
+            texts, tags = Labels.of(_as_written(done)).each(), done.annotations.columns[TAG].each()
             results += rows_of(kind, done.batch.offsets, texts, tags, *_places(done), *extras)
         return results
 
@@ -298,20 +303,22 @@ def _rows(items: list[Result], done: Document) -> Iterator[list[Result]]:
 
 
 def _places(done: Document) -> tuple[Iterable[int], Iterable[int]]:
-    return (done.written.starts + done.offset).data, (done.written.ends + done.offset).data
+    starts, ends = done.character_offsets()
+    return starts.data, ends.data
 
 
 def _as_written(done: Document) -> Spans:
     """Each token's text or, where one has several words, those."""
-    if done.tokens is None:
+    if done.surface.tokens is None:
         return done.batch.words
-    same = np.diff(done.tokens.starts) == 0
+    same = np.diff(done.surface.tokens.starts) == 0
     shared = np.flatnonzero(np.append(same, False) | np.append(False, same))
-    return done.tokens.replaced(shared, done.batch.words.take(shared))
+    return done.surface.tokens.replaced(shared, done.batch.words.take(shared))
 
 
-def _sureness(done: Document) -> tuple[Iterable[float], Iterable[bool]]:
-    return done.confidence.data, (~done.known).data
+def _sureness(done: Document) -> tuple[Iterable[Any], Iterable[Any]]:
+    confidence, known = done.annotations.certainty()
+    return confidence.data, (~known).data
 
 
 def _unpickle(kind: type[Tagger], data: bytes, lexicon: Lexicon, jobs: int | None) -> Tagger:

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from tagger.data.columns import UPOS, XPOS
 from tagger.errors import TaggerError
-from tagger.model import file, unpacked
 from tagger.model.model import Model
-from tagger.model.settings import Settings
+from tagger.model.storage import file, unpacked
 from tagger.runtime.files import PathLike
 
 ENGLISH = Path(__file__).parent / "pretrained" / "en.model"
-BUNDLED = {"en-upos": "upos", "en-penn": "xpos"}  # Each name chooses its main tag.
+BUNDLED = {"en-upos": UPOS, "en-penn": XPOS}  # Each name chooses its main tag.
 
 
 def open_model(source: PathLike) -> Model:
@@ -28,18 +28,16 @@ def open_model(source: PathLike) -> Model:
 
 
 def _of_treebank(name: str) -> Model:
-    """It is trained once, and kept beside the treebank."""
+    """Trains its model once, and keeps that beside the treebank."""
     from tagger.formats.corpora import treebanks
-    from tagger.formats.corpora.loading import gold_documents
-    from tagger.learn.material import Material
-    from tagger.learn.training import train
 
     treebank = treebanks.find(name)
     path = treebank.folder / f"format-{file.VERSION}.model"
     with suppress(OSError, TaggerError):  # One that is missing or damaged is trained again.
         return file.load(path)
-    material = Material.of(gold_documents(name), "upos", keep_sentences=False)
-    model = train(material, Settings(column="upos", credit=treebank.credit()))
+    from tagger.learn.train import Options, train
+
+    model = train(name, Options()).model
     with suppress(OSError):
         file.save(model, path)
     return model

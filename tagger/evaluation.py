@@ -67,8 +67,8 @@ def cross_validate(
         )
         scorer.tally = tally
         scorer.score_all(documents_of(sentences[start:end]))
-        own = tally.sentences[start:]
-        accuracies.append(float(own["right"].sum() / own["scored"].sum()))
+        fold_sentences = tally.sentences[start:]
+        accuracies.append(float(fold_sentences["right"].sum() / fold_sentences["scored"].sum()))
     return Report.of(replace(summarise(tally), folds=accuracies))
 
 

@@ -1,5 +1,6 @@
 import os
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -102,3 +103,18 @@ def fails(write):
         return line
 
     return fails
+
+
+@pytest.fixture(scope="session")
+def trained(data):
+    @cache
+    def trained(name):
+        part = "train" if (data / "ud" / f"{name}-ud-train.conllu.gz").exists() else "dev"
+        return Tagger.train(data / "ud" / f"{name}-ud-{part}.conllu.gz")
+
+    return trained
+
+
+@pytest.fixture(scope="session")
+def small(sample):
+    return Tagger.train(sample[:12])

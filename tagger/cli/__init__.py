@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from tagger import __version__, limits
+from tagger import __version__
 from tagger.cli import console, evaluate, explain, info, review, sample, score, tag, train
 from tagger.errors import TaggerError, TaggerWarning
 

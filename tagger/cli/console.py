@@ -65,12 +65,11 @@ def untagged(
     tagger: "Tagger", files: Sequence[str], format: str | None, encoding: str, **choices: Any
 ) -> Iterator["Document"]:
     """Whole sentences of any input that `tag` takes."""
-    from tagger.formats.corpora.loading import untagged_documents
+    from tagger.formats.corpora.loading import untagged_inputs
     from tagger.formats.reading import Reading
-    from tagger.formats.source import sources
 
-    reading = Reading(tagger.pipeline.segment, whole=True, **choices)
-    return untagged_documents(sources(files or ["-"], encoding), format, reading)
+    inputs = untagged_inputs(files or ["-"], format, encoding, Reading(whole=True, **choices))
+    return tagger.pipeline.tokenizer.documents(inputs)
 
 
 def check_paths(inputs: Iterable[PathLike | None], *outputs: PathLike | None) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from tagger.cli import console, options
+from tagger.data.columns import UPOS
 from tagger.errors import TaggerError
 
 
@@ -75,7 +76,7 @@ def evaluate(
     console.announce_compiling()
     tagger = None if trains else console.load(model or "en-upos")
     column = column or (
-        tagger.model.column if tagger and not tagger.model.settings.induced else "upos"
+        tagger.model.column if tagger and not tagger.model.settings.induced else UPOS
     )
     gold = chain(
         *(

@@ -6,6 +6,8 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
+from tagger.data.columns import FILLED
+
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 OUTPUT_FORMATS = ("slash", "tsv", "csv", "conllu", "jsonl", "vrt")
@@ -68,7 +70,7 @@ text = click.option(
 gold_tags = _all(
     click.option(
         "--column",
-        type=click.Choice(["upos", "xpos", "morph"], case_sensitive=False),
+        type=click.Choice(list(FILLED), case_sensitive=False),
         help="The tags of CoNLL-U to use. By default the model's, or upos for a new model.",
     ),
     click.option(

@@ -28,7 +28,7 @@ def sample(model: str, count: int, seed: int | None, to: str) -> None:
     with console.writing(None) as write:
         for chunk in chunked(islice(tagger.language.sentences(seed), count), 50_000):
             document = Document.of(chunk, "sample", range(written + 1, written + len(chunk) + 1))
-            document.opens_input = document.opens_output = not written
-            document.sentences_before, written = written, written + len(chunk)
-            document.closes_input = written == count
+            document.place.opens_input = document.place.opens_output = not written
+            document.place.sentences_before, written = written, written + len(chunk)
+            document.place.closes_input = written == count
             write(registry.writer(to)(tagger.pipeline.run(document, Request(keep_tags=True))))

@@ -147,7 +147,7 @@ def _into_folder(
     _expect([file for file, _ in places])
     for file, relative in places:
         with failures.noted(file), opened(file, encoding) as source:
-            planned.append((folder / registry.renamed(relative, *job.formats_of(source)), file))
+            planned.append((folder / registry.renamed(relative, *job.conversion(source)), file))
     targets: dict[Path, PathLike] = {}
     for target, file in planned:
         if targets.setdefault(target, file) != file:

@@ -6,13 +6,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tagger.data.batch import Spans
+from tagger.data.columns import FEATS, FILLED, MORPH, TAG, TAG_COLUMNS, UPOS, XPOS
 from tagger.runtime import hashing
 from tagger.runtime.compiled import Array
 
-TAG = "tag"  # The main tag, whichever column it belongs in.
-TAG_COLUMNS = ("upos", "xpos", "feats")
-# The columns that each choice of main tag fills. Those of `morph` are joined by "|".
-FILLED = {"upos": ("upos",), "xpos": ("xpos",), "morph": ("upos", "feats")}
 UNLABELLED = "_"
 JOINT = "\t"  # Between the columns of a tag that has several.
 UNIVERSAL_TAGS = frozenset(
@@ -70,15 +67,15 @@ class Tagset:
     """A model's tags. One that joins several columns refines the main tag, which users see."""
 
     def __init__(self, tags: list[str], column: str | None = None) -> None:
-        self.tags, self.column = tags, column or _column_of(tags)
+        self.tags, self.column = tags, column or column_of(tags)
         if JOINT in tags[0]:
             parts = zip(*(tag.split(JOINT) for tag in tags), strict=True)
             self.values = dict(zip(TAG_COLUMNS, map(list, parts), strict=False))
-            own = (self.values[name] for name in FILLED[self.column])
-            self.values[TAG] = list(map("|".join, zip(*own, strict=True)))
-        elif self.column == "morph":
+            main = (self.values[name] for name in FILLED[self.column])
+            self.values[TAG] = list(map("|".join, zip(*main, strict=True)))
+        elif self.column == MORPH:
             upos, _, feats = zip(*(tag.partition("|") for tag in tags), strict=True)
-            self.values = {TAG: tags, "upos": list(upos), "feats": [f or UNLABELLED for f in feats]}
+            self.values = {TAG: tags, UPOS: list(upos), FEATS: [f or UNLABELLED for f in feats]}
         else:
             self.values = {TAG: tags, self.column: tags}
         self.names = sorted(set(self.values[TAG]))
@@ -87,10 +84,10 @@ class Tagset:
         self.coarse = np.array([self.numbers[name] for name in self.values[TAG]], np.int32)
 
 
-def _column_of(tags: list[str]) -> str:
+def column_of(tags: list[str]) -> str:
     if not UNIVERSAL_TAGS.issuperset(tag.partition("|")[0] for tag in tags):
-        return "xpos"
-    return "morph" if any("|" in tag for tag in tags) else "upos"
+        return XPOS
+    return MORPH if any("|" in tag for tag in tags) else UPOS
 
 
 def is_tag(name: object) -> bool:

@@ -5,11 +5,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tagger.model.emissions import Emissions, score_word
-from tagger.model.neighbours import Neighbours
-from tagger.model.smoothing import AFTER, BEFORE, BOUNDARY, HISTORY, TRIGRAM
-from tagger.model.trie import Trie, child, root
-from tagger.model.vocabulary import WordRows
+from tagger.classify.rows import SparseRows
+from tagger.model.scores.emissions import Emissions, score_word
+from tagger.model.scores.neighbours import Neighbours
+from tagger.model.scores.smoothing import AFTER, BEFORE, BOUNDARY, HISTORY, TRIGRAM
+from tagger.model.scores.trie import Trie, child, root
 from tagger.runtime.compiled import Array, float32, int64, step
 from tagger.runtime.hashing import Key
 
@@ -24,7 +24,7 @@ class Pruning(NamedTuple):
     ratio: float  # Keep tags whose P(t | w) is at least this share of the word's best,
     most: int  # but no more than this many,
     beam: float  # and states within this many nats of the best at their token.
-    ample: float = np.inf  # A word seen this often with one tag needs no guess.
+    frequency_cutoff: float = np.inf  # A word seen this often with one tag needs no guess.
     margin: float = np.inf  # Shortlist tags within this many nats of the best by their neighbours.
 
     def for_tagset(self, size: int) -> Self:
@@ -40,58 +40,58 @@ class WordModel(NamedTuple):
     emissions: Emissions
     trie: Trie
     neighbours: Neighbours
-    lexicon: WordRows
+    lexicon: SparseRows
     coarse: Array  # For each tag, the one that it refines. Lexicons and given tags name those.
     pruning: Pruning
     characters: Array
 
 
 @step
-def hold_to_given(coarse: Array, given: int, shares: Array) -> None:
-    for tag in range(len(shares)):
-        shares[tag] = max(shares[tag], _TRACE) if coarse[tag] == given else float32(0)
-    _normalise(shares)
+def hold_to_given(coarse: Array, given: int, probabilities: Array) -> None:
+    for tag in range(len(probabilities)):
+        probabilities[tag] = max(probabilities[tag], _TRACE) if coarse[tag] == given else float32(0)
+    _normalise(probabilities)
 
 
 @step
-def hold_to_lexicon(model: WordModel, row: int, shares: Array) -> None:
+def hold_to_lexicon(model: WordModel, row: int, probabilities: Array) -> None:
     allowed = model.lexicon.labels[model.lexicon.offsets[row] : model.lexicon.offsets[row + 1]]
-    for tag in range(len(shares)):
+    for tag in range(len(probabilities)):
         listed = model.coarse[tag] in allowed
-        shares[tag] = max(shares[tag], _LISTED_SHARE) if listed else float32(0)
-    _normalise(shares)
+        probabilities[tag] = max(probabilities[tag], _LISTED_SHARE) if listed else float32(0)
+    _normalise(probabilities)
 
 
 @step
-def _normalise(shares: Array) -> None:
+def _normalise(probabilities: Array) -> None:
     total = float32(0)
-    for share in shares:
+    for share in probabilities:
         total += share
-    for tag in range(len(shares)):
-        shares[tag] /= total
+    for tag in range(len(probabilities)):
+        probabilities[tag] /= total
 
 
 @step
-def keep_likeliest(model: WordModel, shares: Array, chosen: Array) -> int:
+def keep_likeliest(model: WordModel, probabilities: Array, chosen: Array) -> int:
     """Make candidates of the likeliest tags, best first, and return how many they are."""
     best, rarity = float32(0), model.emissions.tag_scores
-    for share in shares:
+    for share in probabilities:
         best = max(best, share)
     floor, count = best * float32(model.pruning.ratio), 0
-    for tag in range(len(shares)):
-        if shares[tag] <= floor:
+    for tag in range(len(probabilities)):
+        if probabilities[tag] <= floor:
             continue
         place = count
         while place:  # Of equals, the commoner tag wins.
             rival = chosen[place - 1].tag
-            if (shares[rival], rarity[tag]) >= (shares[tag], rarity[rival]):
+            if (probabilities[rival], rarity[tag]) >= (probabilities[tag], rarity[rival]):
                 break
             chosen[place].tag = rival
             place -= 1
         chosen[place].tag = tag
         count = min(count + 1, model.pruning.most)
     for candidate in chosen[:count]:
-        score_word(model.emissions, shares, candidate)
+        score_word(model.emissions, probabilities, candidate)
     return count
 
 

@@ -21,12 +21,12 @@ from tagger.decode.memo import Memo
 from tagger.decode.trellis import Trellis
 from tagger.decode.viterbi import best_path, fill_best_path, search
 from tagger.model.layer import Layer
-from tagger.model.transitions import Transitions
+from tagger.model.scores.transitions import Transitions
 from tagger.model.vocabulary import listed
 from tagger.runtime.compiled import Array, Handle, is_compiling, kernel
 
 # For the best path. Far wider settings gained under 0.1 points on the dev splits.
-NARROW = Pruning(ratio=0.004, most=8, beam=5.5, ample=20.0, margin=3.5)
+NARROW = Pruning(ratio=0.004, most=8, beam=5.5, frequency_cutoff=20.0, margin=3.5)
 # For posteriors, where unlikely tags are the whole point.
 BROAD = Pruning(ratio=0.0003, most=12, beam=10.0, margin=8.0)
 # For runners-up, and for the classroom models, whose flat smoothing gives pruning little to go on.

@@ -12,9 +12,9 @@ from tagger.data.batch import Batch, Spans
 from tagger.decode.candidates import WordModel
 from tagger.decode.memo import EDGE, Memo, NewWords, look_up
 from tagger.decode.trellis import Trellis
-from tagger.model.emissions import CANDIDATE
-from tagger.model.neighbours import LEFT, RIGHT, SILENT, UNITS_PER_STEP
-from tagger.model.trie import UNITS_PER_NAT, Trie
+from tagger.model.scores.emissions import CANDIDATE
+from tagger.model.scores.neighbours import LEFT, RIGHT, SILENT, UNITS_PER_STEP
+from tagger.model.scores.trie import UNITS_PER_NAT, Trie
 from tagger.runtime.compiled import (
     Array,
     Handle,

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tagger import limits
+from tagger.classify.rows import find_rows, prefetch_weights
 from tagger.decode.candidates import (
     FREE,
     WordModel,
@@ -16,17 +17,17 @@ from tagger.decode.candidates import (
     hold_to_lexicon,
     keep_likeliest,
 )
-from tagger.model.emissions import CANDIDATE, clues, tag_shares
-from tagger.model.features import MOST_FEATURES, prefetch_parts
-from tagger.model.neighbours import SILENT
-from tagger.model.smoothing import AFTER, BOUNDARY
-from tagger.model.trie import root
-from tagger.model.vocabulary import find_rows, keys_of, prefetch_weights
+from tagger.model.guesser.features import MOST_FEATURES, prefetch_parts
+from tagger.model.scores.emissions import CANDIDATE, guesser_features, tag_probabilities
+from tagger.model.scores.neighbours import SILENT
+from tagger.model.scores.smoothing import AFTER, BOUNDARY
+from tagger.model.scores.trie import root
+from tagger.model.vocabulary import keys_of
 from tagger.runtime import hashing
 from tagger.runtime.compiled import Array, Record, int64, prefetch, records, step
 from tagger.runtime.hashing import MISSING, Key, find, mix, prefetch_bucket
 from tagger.text.identity import CASELESS, INITIAL, Tokens
-from tagger.text.spelling import Spelled, Word, spell_into, word_at
+from tagger.text.spelling import Spelled, SpelledWord, spell_into, word_at
 
 MOST_WORDS, MOST_CANDIDATES = 180_000, 900_000
 _WORDS_AT_ONCE = 16
@@ -67,7 +68,7 @@ class NewWords(NamedTuple):
     spelled: Spelled
     features: Array  # A row for each word,
     counts: Array  # and how much of it is in use.
-    shares: Array
+    probabilities: Array
 
     @classmethod
     def empty(cls, tags: int) -> Self:
@@ -136,7 +137,9 @@ def _add_words(
         prefetch_parts(word, emissions.vocabulary)
     for n in range(count):
         word, case = word_at(new.spelled, n, model.characters), int64(tokens.cases[new.tokens[n]])
-        new.counts[n] = clues(emissions, word, case, model.pruning.ample, new.features[n])
+        new.counts[n] = guesser_features(
+            emissions, word, case, model.pruning.frequency_cutoff, new.features[n]
+        )
         for feature in new.features[n, : new.counts[n]]:
             prefetch_bucket(rows.lookup, feature)
     for n in range(count):
@@ -145,27 +148,31 @@ def _add_words(
         prefetch_weights(rows, new.features[n, : new.counts[n]])
     for n in range(count):
         word, case = word_at(new.spelled, n, model.characters), int64(tokens.cases[new.tokens[n]])
-        known = tag_shares(emissions, word, case, new.features[n, : new.counts[n]], new.shares)
-        _add_word(model, memo, word, case, _given(given, new.tokens[n]), new.shares).known = known
+        known = tag_probabilities(
+            emissions, word, case, new.features[n, : new.counts[n]], new.probabilities
+        )
+        _add_word(
+            model, memo, word, case, _given(given, new.tokens[n]), new.probabilities
+        ).known = known
 
 
 @step
 def _add_word(
-    model: WordModel, memo: Memo, word: Word, case: int, given: int, shares: Array
+    model: WordModel, memo: Memo, word: SpelledWord, case: int, given: int, probabilities: Array
 ) -> Record:
     keys = keys_of(word)
     listed = find(model.lexicon.lookup, keys.exact)
     if listed == MISSING and case >= INITIAL:  # Its case says nothing.
         listed = find(model.lexicon.lookup, keys.folded)
     if given != FREE:
-        hold_to_given(model.coarse, given, shares)
+        hold_to_given(model.coarse, given, probabilities)
     elif listed != MISSING:
-        hold_to_lexicon(model, listed, shares)
+        hold_to_lexicon(model, listed, probabilities)
 
-    context = keys.rough_folded if case == CASELESS else keys.rough
+    context = keys.folded_rare_class if case == CASELESS else keys.rare_class
     if root(model.trie, AFTER, keys.folded):  # It is common enough to be context as itself.
         context = keys.folded
-    count = keep_likeliest(model, shares, memo.candidates[memo.sizes[0].candidates :])
+    count = keep_likeliest(model, probabilities, memo.candidates[memo.sizes[0].candidates :])
     entry = _append(model, memo, context, count)
     if given != FREE or listed != MISSING:  # Its usual tags would mislead its neighbours.
         entry.neighbours = SILENT

@@ -6,8 +6,8 @@ from tagger.decode.lattice import Graph, Lattice
 from tagger.decode.stretches import next_sentence
 from tagger.decode.trellis import Trellis
 from tagger.decode.viterbi import search, uncompiled_seconds, viterbi
-from tagger.model.transitions import Transitions
-from tagger.model.trie import UNITS_PER_NAT
+from tagger.model.scores.transitions import Transitions
+from tagger.model.scores.trie import UNITS_PER_NAT
 from tagger.runtime.compiled import Array, Handle, int64, kernel, step
 from tagger.runtime.hashing import SEED, mix
 

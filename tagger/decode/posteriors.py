@@ -16,8 +16,8 @@ from tagger.decode.lattice import BOUNDARY_TOKEN, Graph, Lattice
 from tagger.decode.stretches import next_contested, next_sentence
 from tagger.decode.trellis import Trellis
 from tagger.decode.viterbi import search, uncompiled_seconds, viterbi
-from tagger.model.transitions import Transitions
-from tagger.model.trie import UNITS_PER_NAT
+from tagger.model.scores.transitions import Transitions
+from tagger.model.scores.trie import UNITS_PER_NAT
 from tagger.runtime.compiled import Array, Handle, int64, kernel, records, step
 
 # An edge's expected count. `previous` and `token` are positions in the batch, or BOUNDARY_TOKEN.
@@ -27,7 +27,7 @@ _SUREST = 0.9999  # A word with one candidate is certain only because the others
 
 
 class Posteriors(NamedTuple):
-    candidates: Array  # For each in the lattice: the chance of its main tag.
+    candidates: Array  # For each in the lattice: the probability of its main tag.
     likeliest: Array  # For each token: its likeliest tag.
 
 
@@ -70,7 +70,7 @@ def _posteriors(
     coarse: Array,
     result: Posteriors,
 ) -> None:
-    chances, last = result.candidates, 0
+    probabilities, last = result.candidates, 0
     while last < width - 1:
         bounds, last = next_contested(graph, last, width, trellis), width
         for place in range(0, len(bounds), 2):
@@ -78,29 +78,31 @@ def _posteriors(
             viterbi(graph, transitions, first, last, trellis)
             forward_backward(trellis, last - first, temperature)
             for j in range(1, trellis.ends[last - first]):
-                chances[trellis.states[j].candidate] += trellis.alpha[j] * trellis.beta[j]
+                probabilities[trellis.states[j].candidate] += trellis.alpha[j] * trellis.beta[j]
     for column in graph.columns[:width]:
         if column.token != BOUNDARY_TOKEN:
-            own = slice(int64(column.first), int64(column.first) + column.count)
-            result.likeliest[column.token] = _pool(graph.candidates[own], coarse, chances[own])
+            span = slice(int64(column.first), int64(column.first) + column.count)
+            result.likeliest[column.token] = _pool(
+                graph.candidates[span], coarse, probabilities[span]
+            )
 
 
 @step
-def _pool(candidates: Array, coarse: Array, chances: Array) -> int:
-    """Give each candidate the chance of its main tag, and return the likeliest one's tag."""
+def _pool(candidates: Array, coarse: Array, probabilities: Array) -> int:
+    """Give each candidate the probability of its main tag, and return the likeliest one's tag."""
     best = 0
-    for one in range(len(chances)):
+    for one in range(len(probabilities)):
         for other in range(one):
             if coarse[candidates[other].tag] == coarse[candidates[one].tag]:
-                chances[other] += chances[one]
+                probabilities[other] += probabilities[one]
                 break
-    for one in range(len(chances)):
+    for one in range(len(probabilities)):
         for other in range(one):
             if coarse[candidates[other].tag] == coarse[candidates[one].tag]:
-                chances[one] = chances[other]
-        best = one if chances[one] > chances[best] else best
-    if len(chances) == 1:
-        chances[0] = 1
+                probabilities[one] = probabilities[other]
+        best = one if probabilities[one] > probabilities[best] else best
+    if len(probabilities) == 1:
+        probabilities[0] = 1
     return int64(candidates[best].tag)
 
 
@@ -116,18 +118,18 @@ def posteriors(
 
 
 @kernel(seconds=lambda graph, width, *_: 3e-5 * width)
-def _read_off(graph: Graph, width: int, chances: Array, tags: Array, result: Array) -> None:
+def _read_off(graph: Graph, width: int, probabilities: Array, tags: Array, result: Array) -> None:
     for column in graph.columns[:width]:
         for number in range(column.first, column.first + column.count):
             if (
                 column.token != BOUNDARY_TOKEN
                 and graph.candidates[number].tag == tags[column.token]
             ):
-                result[column.token] = min(chances[number], np.float32(_SUREST))
+                result[column.token] = min(probabilities[number], np.float32(_SUREST))
 
 
 def confidence(lattice: Lattice, found: Posteriors, tags: Array) -> Array:
-    """The chance that each of these tags is right."""
+    """The probability that each of these tags is right."""
     result = np.zeros(lattice.tokens, np.float32)
     _read_off(lattice.space.graph, lattice.width, found.candidates, tags, result)
     return result

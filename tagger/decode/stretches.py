@@ -2,7 +2,7 @@
 
 from tagger.decode.lattice import BOUNDARY_TOKEN, Graph
 from tagger.decode.trellis import STRETCH_COLUMNS, Trellis
-from tagger.model.trie import child
+from tagger.model.scores.trie import child
 from tagger.runtime.compiled import Array, Record, int64, prefetch, step, unsigned
 from tagger.runtime.hashing import Key, find, mix, prefetch_bucket
 

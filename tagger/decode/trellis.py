@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tagger import limits
-from tagger.model.transitions import HISTORY_FIELDS
+from tagger.model.scores.transitions import HISTORY_FIELDS
 from tagger.runtime.compiled import Array, records
 
 STRETCH_COLUMNS = 500  # Stretches are picked this many columns at a time.

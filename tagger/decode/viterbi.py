@@ -15,8 +15,8 @@ import numpy as np
 from tagger.decode.lattice import BOUNDARY_TOKEN, Graph, Lattice, Workspace
 from tagger.decode.stretches import next_contested
 from tagger.decode.trellis import Trellis, TrellisFullError
-from tagger.model.emissions import emission_score
-from tagger.model.transitions import Transitions, note_history, transition_score
+from tagger.model.scores.emissions import emission_score
+from tagger.model.scores.transitions import Transitions, note_history, transition_score
 from tagger.runtime.compiled import Array, Handle, Record, int64, kernel, step, unsigned
 
 Result = TypeVar("Result")

@@ -8,18 +8,18 @@ import numpy as np
 
 from tagger.data.batch import Spans
 from tagger.data.characters import SPACES
-from tagger.data.document import Document, Record, Sentence
-from tagger.data.tagset import TAG
+from tagger.data.columns import LEMMA, TAG
+from tagger.data.document import Document, Fields, Sentence
+from tagger.data.raw import Input, Passages
 from tagger.errors import at_line, quoted
-from tagger.formats import prose
 from tagger.formats.reading import Reading
-from tagger.formats.render import Column, Each, choice, decimals, probabilities, render
+from tagger.formats.render import Each, Strings, choice, decimals, probabilities, render
 from tagger.formats.source import Source
 from tagger.formats.tabular import spreadsheet
 
 # What these said of the input's tags would not be true of the new ones.
 _OURS = ("tokens", "tags", "confidence", "guessed", "nbest")
-_KEYS = {"lemma": "lemmas"}
+_KEYS = {LEMMA: "lemmas"}
 _dumps = json.JSONEncoder(ensure_ascii=False).encode
 _decode = json.JSONDecoder(parse_int=float).raw_decode  # Python refuses very long integers.
 
@@ -39,7 +39,7 @@ def recognises(lines: list[str]) -> bool:
     return first.startswith("{") and '"tokens"' in first
 
 
-def read(source: Source, reading: Reading) -> Iterator[Document]:
+def read(source: Source, reading: Reading) -> Iterator[Input]:
     """The first record shows whether the file has tokens or raw texts."""
     key = reading.text
     for run in source.line_runs():
@@ -57,10 +57,10 @@ def read(source: Source, reading: Reading) -> Iterator[Document]:
                 records.append(spreadsheet.with_origin("line", number, others) if key else others)
                 numbers.append(number)
         if key:
-            yield prose.passages(source, reading, contents, numbers, records)
+            yield Passages.of(contents, source.name, numbers, records)
         else:
             document = Document.of(contents, source.name, numbers)
-            document.records = records
+            document.origin.records = records
             yield document
 
 
@@ -82,7 +82,7 @@ def _record(line: str) -> dict[str, Any]:
     return record
 
 
-def _others(line: str, values: dict[str, Any], ours: Sequence[str]) -> Record:
+def _others(line: str, values: dict[str, Any], ours: Sequence[str]) -> Fields:
     """The other members of a sound object."""
     others = {key: value for key, value in values.items() if key not in ours}
     position = 1
@@ -124,41 +124,45 @@ def _sentence(record: dict[str, Any], reading: Reading) -> Sentence:
 def write(document: Document) -> bytes:
     words, offsets = document.batch
     lists = {"tokens": _strings(words), "tags": _labels(document, TAG)}
-    lists |= {_KEYS.get(name, name): _labels(document, name) for name in document.wanted}
-    if document.offset is not None:
-        starts, ends = (decimals(one + document.offset) for one in document.written[1:])
+    lists |= {
+        _KEYS.get(name, name): _labels(document, name) for name in document.annotations.wanted
+    }
+    if document.origin.offset is not None:
+        starts, ends = map(decimals, document.character_offsets())
         lists["offsets"] = ["[", starts, ", ", ends, "]"]
-    if document.confidence is not None:
-        lists["confidence"] = [probabilities(document.confidence)]
-        lists["guessed"] = [choice(["true", "false"], document.known.view(np.uint8))]
-    for name, spans in document.fields.items():
-        lists[spreadsheet.own_name(name, document.fields)] = _strings(spans)
-    layout: list[Column | Each] = []
+    if document.annotations.confidence is not None:
+        lists["confidence"] = [probabilities(document.annotations.confidence)]
+        lists["guessed"] = [
+            choice(["true", "false"], document.annotations.certainty()[1].view(np.uint8))
+        ]
+    for name, spans in document.origin.fields.items():
+        lists[spreadsheet.input_name(name, document.origin.fields)] = _strings(spans)
+    template: list[Strings | Each] = []
     for key, columns in lists.items():
-        layout += [f"{'], ' if layout else '{'}{_dumps(key)}: [", Each(columns, between=", ")]
-    return render([*layout, "]", _other_keys(document, set(lists)), "}\n"], offsets)
+        template += [f"{'], ' if template else '{'}{_dumps(key)}: [", Each(columns, between=", ")]
+    return render([*template, "]", _other_keys(document, set(lists)), "}\n"], offsets)
 
 
-def _strings(spans: Spans) -> list[Column]:
+def _strings(spans: Spans) -> list[Strings]:
     codes = spans.codes
     special = spans.holding((codes < 32) | (codes == ord('"')) | (codes == ord("\\")))
     escaped = [_dumps(word)[1:-1] for word in spans.take(special).strings()]
     return ['"', spans.replaced(special, escaped), '"']
 
 
-def _labels(document: Document, column: str) -> list[Column]:
-    names, numbers = document.columns[column]
+def _labels(document: Document, column: str) -> list[Strings]:
+    names, numbers = document.annotations.columns[column]
     return [Spans.of(list(map(_dumps, names))).take(numbers)]
 
 
-def _other_keys(document: Document, written: set[str]) -> Column:
-    records = document.records or [{}] * (len(document.batch.offsets) - 1)
-    if document.one_of_several:
-        records = [{"doc": document.name} | record for record in records]
-    if document.paths is not None:
+def _other_keys(document: Document, written: set[str]) -> Strings:
+    records = document.origin.records or [{}] * (len(document.batch.offsets) - 1)
+    if document.place.one_of_several:
+        records = [{"doc": document.origin.name} | record for record in records]
+    if document.annotations.paths is not None:
         rankings = (
             _dumps([{"tags": tags, "score": round(score, 3)} for tags, score in paths])
-            for paths in document.paths
+            for paths in document.annotations.paths
         )
         records = [r | {"nbest": _Verbatim(one)} for r, one in zip(records, rankings, strict=True)]
     if not any(records):

@@ -6,11 +6,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from tagger.data.document import Document
+from tagger.data.raw import Input
 from tagger.errors import TaggerError
-from tagger.formats.reading import Reading, Rows
+from tagger.formats.reading import Reading
 from tagger.formats.source import Source, plain_name
 
 Writer = Callable[[Document], bytes]
@@ -25,7 +24,7 @@ _READERS = {
     "conllu": "conllu.reader.read",
     "jsonl": "jsonl.read",
     "penn": "penn.read",
-    "xml": "markup.xml.read",
+    "xml": "markup.reader.read",
 }
 _WRITERS = {
     "slash": "slash.write",
@@ -92,30 +91,25 @@ def recognised_format(source: Source) -> str | None:
     return "tsv" if _function("tabular.reader.recognises")(lines, loosely=True) else None
 
 
-def documents(
-    source: Source, format: str, reading: Reading, sentences: int = 0
-) -> Iterator[Document]:
-    """The reader's documents, each told its place among the sentences."""
+def read(source: Source, format: str, reading: Reading) -> Iterator[Input]:
+    """Yields what the format's reader gives. The last item is marked as closing its input."""
     if format not in _READERS:
         raise TaggerError(f"`format` must be one of {', '.join(_READERS)}")
-    read, tokens_before, opens = _function(_READERS[format]), 0, True
+    reader = _function(_READERS[format])
     if format in ("csv", "vrt"):
-        read = partial(read, format=format)
-    elif reading.text and format not in ("tsv", "jsonl"):
-        raise TaggerError(f"{source.name}: `text` names a column or key of csv, tsv or jsonl")
-    for document in read(source, reading):
-        lengths = np.diff(document.batch.offsets)
-        document.sentences_before = sentences
-        if len(lengths):
-            document.tokens_before, sentences = tokens_before, document.sentences_after
-            carried = tokens_before if len(lengths) == 1 else 0
-            tokens_before = int(lengths[-1]) + carried if document.unfinished else 0
-        if len(lengths) or document.carried is not None or source.ended:
-            document.opens_input, document.closes_input = opens, source.ended
-            opens = (
-                opens and not len(lengths) and format == "conllu" and not document.carried.length
-            )
-            yield document
+        reader = partial(reader, format=format)
+    elif reading.text and format not in ("tsv", "jsonl", "xml"):
+        raise TaggerError(
+            f"{source.name}: `text` names a column of csv or tsv, a key of jsonl or elements of xml"
+        )
+    items: Iterator[Input] = reader(source, reading)
+    for item in items:
+        if source.ended:  # Reading on cannot keep a pipe's answer waiting.
+            for following in items:
+                yield item
+                item = following
+            item.place.closes_input = True
+        yield item
 
 
 def default_output(input_format: str) -> str:
@@ -129,12 +123,6 @@ def renamed(path: Path, input_format: str, output_format: str) -> Path:
     if input_format == output_format:
         return path
     return plain_name(path).with_suffix(f".{output_format}")
-
-
-def rewrites(document: Document, input_format: str, output_format: str) -> bool:
-    """Whether the input is written back as it came. Tables that share a header cannot be."""
-    joins_tables = output_format == "csv" and document.one_of_several
-    return input_format == output_format and isinstance(document.carried, Rows) and not joins_tables
 
 
 def writer(output_format: str, rewrites: bool = False) -> Writer:

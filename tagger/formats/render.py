@@ -1,4 +1,4 @@
-"""Output as a layout of columns, which one kernel copies into place for every writer."""
+"""Output as a template of columns, which one kernel copies into place for every writer."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -11,7 +11,7 @@ from tagger.data.batch import Spans
 from tagger.data.characters import text_of
 from tagger.runtime.compiled import Array, kernel, records, step
 
-Column = Spans | str
+Strings = Spans | str
 _BLOCK_BYTES = 32
 _BLOCK = records(data=(np.uint8, _BLOCK_BYTES))
 _KIND_OF_BYTE, _CONTINUATION, _LONGEST_CHARACTER = 0b1100_0000, 0b1000_0000, 4  # In UTF-8.
@@ -20,19 +20,19 @@ _KIND_OF_BYTE, _CONTINUATION, _LONGEST_CHARACTER = 0b1100_0000, 0b1000_0000, 4  
 class Each(NamedTuple):
     """Columns with a string for each token. Other columns have one for each sentence."""
 
-    columns: Sequence[Column]
+    columns: Sequence[Strings]
     between: str = ""
 
 
-Layout = Sequence[Column | Each]
+Template = Sequence[Strings | Each]
 
 
-def render(layout: Layout, offsets: Array) -> bytes:
-    """The layout once for each sentence, in UTF-8."""
-    sections = [part if isinstance(part, Each) else Each([part]) for part in layout]
+def render(template: Template, offsets: Array) -> bytes:
+    """The template once for each sentence, in UTF-8."""
+    sections = [part if isinstance(part, Each) else Each([part]) for part in template]
     columns = [column for section in sections for column in (section.between, *section.columns)]
     bounds = np.array([0, *accumulate(1 + len(section.columns) for section in sections)])
-    per_token = np.array([isinstance(part, Each) for part in layout])
+    per_token = np.array([isinstance(part, Each) for part in template])
     spans = [_literal(column) if isinstance(column, str) else column for column in columns]
     strides = np.array([not isinstance(column, str) for column in columns], np.int64)
 
@@ -80,14 +80,14 @@ def probabilities(values: Array) -> Spans:
     return _probability_table().take(np.rint(values * 10_000).astype(np.int64))
 
 
-def spliced(length: int, edits: list[tuple[Spans, list[Column]]]) -> bytes:
+def spliced(length: int, edits: list[tuple[Spans, list[Strings]]]) -> bytes:
     """`length` characters of input, with each edit's spans replaced by its columns.
 
     Every edit has a span for each token, and a token's spans come in the order of the edits.
     """
     codes, last_ends = edits[0][0].codes, edits[-1][0].ends
     kept_from = np.concatenate([[0], last_ends])
-    columns: list[Column] = []
+    columns: list[Strings] = []
     ends = kept_from[:-1]
     for old, new in edits:
         columns += [Spans(codes, ends, old.starts), *new]
@@ -124,7 +124,7 @@ class _Pool(NamedTuple):
 class _Plan(NamedTuple):
     bounds: Array  # Section s is columns bounds[s] to bounds[s + 1]; its first is `between`.
     per_token: Array
-    # Column c's string for item i is pool span firsts[c] + strides[c] * i, moved by origins[c].
+    # Strings c's string for item i is pool span firsts[c] + strides[c] * i, moved by origins[c].
     firsts: Array
     strides: Array
     origins: Array

@@ -7,11 +7,11 @@ from itertools import islice
 import numpy as np
 
 from tagger.data.characters import CHARACTERS, SPACE, SPACES
+from tagger.data.columns import TAG
 from tagger.data.document import Document, Sentence
-from tagger.data.tagset import TAG
 from tagger.errors import at_line, quoted
 from tagger.formats.reading import Reading
-from tagger.formats.render import Column, Each, choice, probabilities, render
+from tagger.formats.render import Each, Strings, choice, probabilities, render
 from tagger.formats.source import Source
 from tagger.runtime import ragged
 
@@ -72,7 +72,7 @@ def _unbracket(items: list[str]) -> None:
 
 def write(document: Document) -> bytes:
     words, offsets = document.batch
-    if document.given or document.tokens is not None:  # Others can have no space in a word.
+    if document.given or document.surface.tokens is not None:  # Others can have no space in a word.
         spaced = words.holding(CHARACTERS["kind"][words.codes] == SPACE)
         if document.is_raw:  # As Vietnamese corpora write such words.
             words = words.replaced(
@@ -83,17 +83,20 @@ def write(document: Document) -> bytes:
             raise document.error(
                 spaced[0], f"{word} holds a space, which slash cannot; use `to` tsv"
             )
-    if document.paths is not None:
-        return _ranked(ragged.rows(words.strings(), offsets), document.paths).encode()
-    columns: list[Column] = [
+    if document.annotations.paths is not None:
+        return _ranked(ragged.rows(words.strings(), offsets), document.annotations.paths).encode()
+    columns: list[Strings] = [
         words,
-        choice([f"/{name}" for name in document.columns[TAG].names], document.columns[TAG].numbers),
+        choice(
+            [f"/{name}" for name in document.annotations.columns[TAG].names],
+            document.annotations.columns[TAG].numbers,
+        ),
     ]
-    if document.confidence is not None:
-        closing = choice(["*)", ")"], document.known.view(np.uint8))
-        columns += ["(", probabilities(document.confidence), closing]
+    if document.annotations.confidence is not None:
+        closing = choice(["*)", ")"], document.annotations.certainty()[1].view(np.uint8))
+        columns += ["(", probabilities(document.annotations.confidence), closing]
     text = render([Each(columns, between=" "), "\n"], offsets)
-    return text[:-1] + b" " if document.unfinished else text
+    return text[:-1] + b" " if document.place.unfinished else text
 
 
 def _ranked(sentences: list[list[str]], paths: Sequence[Sequence[tuple[list[str], float]]]) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tagger.data.batch import Batch
 from tagger.data.characters import SPACE, codes_of
-from tagger.data.document import Document
+from tagger.data.document import Document, Origin, Place
 from tagger.data.scan import scan
 from tagger.formats.reading import Reading, settle
 from tagger.formats.source import Source
@@ -17,9 +17,10 @@ def read(source: Source, reading: Reading) -> Iterator[Document]:
         text = source.text if source.ended else source.text.removesuffix("\r")
         words, line_ends = scan(codes_of(text), SPACE)
         count = len(words.starts)
-        Document(Batch(words, line_ends), source.name, source.line).checked()
+        origin = Origin(source.name, source.line)
+        Document(Batch(words, line_ends), origin).checked()
         offsets, unfinished = settle(np.append(0, line_ends), count, source, reading)
         kept = offsets[-1]
         batch = Batch(words.take(slice(kept)), offsets)
-        yield Document(batch, source.name, source.line, unfinished=unfinished)
+        yield Document(batch, origin, place=Place(unfinished=unfinished))
         source.consume(words.starts[kept] if kept < count else len(text))

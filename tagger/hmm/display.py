@@ -11,7 +11,7 @@ from tagger.runtime.compiled import Array
 _MOST = 50  # Rows or columns in a notebook.
 
 
-class Grid(NamedTuple):
+class ShownTable(NamedTuple):
     title: str
     rows: Sequence[Any]
     columns: Sequence[Any]
@@ -39,13 +39,13 @@ class Decoding:
 
     def __str__(self) -> str:
         steps = zip(self.observations, self._cells(), strict=True)
-        rows = [["", *map(str, self.states)], *([str(symbol), *own] for symbol, own in steps)]
+        rows = [["", *map(str, self.states)], *([str(symbol), *cells] for symbol, cells in steps)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
     def _repr_html_(self) -> str:
         path = set(enumerate(map(self.states.index, self.path[:_MOST])))
-        grid = Grid(
+        grid = ShownTable(
             "Viterbi trellis",
             self.observations[:_MOST],
             self.states[:_MOST],
@@ -66,14 +66,14 @@ def tables_html(tables: Sequence[Array], states: list[Any], symbols: list[Any]) 
         for table in tables
     )
     grids = [
-        Grid("Start", [""], states[:_MOST], start),
-        Grid("Transition, from the row's state", states[:_MOST], states[:_MOST], transition),
-        Grid("Emission", states[:_MOST], symbols[:_MOST], emission),
+        ShownTable("Start", [""], states[:_MOST], start),
+        ShownTable("Transition, from the row's state", states[:_MOST], states[:_MOST], transition),
+        ShownTable("Emission", states[:_MOST], symbols[:_MOST], emission),
     ]
     return _html(grids, "", max(len(states), len(symbols)))
 
 
-def _html(grids: list[Grid], note: str, size: int) -> str:
+def _html(grids: list[ShownTable], note: str, size: int) -> str:
     from tagger.runtime.pages import render
 
     cut = f"At most {_MOST} rows and columns are shown." if size > _MOST else ""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.errors import TaggerError
-from tagger.hmm.recurrences import Parameters, Trellis, add_product, backward, forward
+from tagger.hmm.recurrences import DenseTrellis, Parameters, add_product, backward, forward
 from tagger.runtime import hashing, ragged
 from tagger.runtime.compiled import Array, kernel, step
 from tagger.runtime.forking import lazy
@@ -35,7 +35,7 @@ class Tables:
         return Parameters(start, transition, reverse, emission, True)
 
 
-class Expected(NamedTuple):
+class ExpectedTables(NamedTuple):
     start: Array
     transition: Array
     emission: Array  # (symbols, states)
@@ -62,11 +62,13 @@ class Sequences:
     def __init__(self, symbols: Array, offsets: Array) -> None:
         self._shards = []
         for bounds in ragged.runs(ragged.union(offsets), _SHARD_SYMBOLS):
-            own = symbols[bounds[0] : bounds[-1]].astype(np.int64)
-            places, firsts = hashing.number(own)
-            self._shards.append(_Shard(own, bounds - bounds[0], own[firsts], places))
+            shard = symbols[bounds[0] : bounds[-1]].astype(np.int64)
+            places, firsts = hashing.number(shard)
+            self._shards.append(_Shard(shard, bounds - bounds[0], shard[firsts], places))
 
-    def expected_counts(self, tables: Tables, jobs: int | None = None) -> tuple[Expected, float]:
+    def expected_counts(
+        self, tables: Tables, jobs: int | None = None
+    ) -> tuple[ExpectedTables, float]:
         """The expected counts and the log-likelihood."""
         total, log_likelihood = _nothing(*tables.emission.shape), 0.0
         results = ordered_map(lambda shard: _shard_counts(tables, shard), self._shards, jobs)
@@ -86,7 +88,7 @@ def normalised(counts: Array, fallback: Array | float, axis: int = -1) -> Array:
     return np.where(totals > 0, counts / np.where(totals > 0, totals, 1), fallback)
 
 
-def maximise(counts: Expected, old: Tables) -> Tables:
+def maximise(counts: ExpectedTables, old: Tables) -> Tables:
     """A state that was never visited keeps its old rows."""
     return Tables(
         normalised(counts.start, old.start),
@@ -95,13 +97,13 @@ def maximise(counts: Expected, old: Tables) -> Tables:
     )
 
 
-def _nothing(symbols: int, states: int) -> Expected:
-    return Expected(np.zeros(states), np.zeros((states, states)), np.zeros((symbols, states)))
+def _nothing(symbols: int, states: int) -> ExpectedTables:
+    return ExpectedTables(np.zeros(states), np.zeros((states, states)), np.zeros((symbols, states)))
 
 
-def _shard_counts(tables: Tables, shard: _Shard) -> tuple[Expected, float]:
+def _shard_counts(tables: Tables, shard: _Shard) -> tuple[ExpectedTables, float]:
     states = len(tables.start)
-    trellis = Trellis.empty(np.diff(shard.offsets).max(), states)
+    trellis = DenseTrellis.empty(np.diff(shard.offsets).max(), states)
     counts = _nothing(len(shard.distinct), states)
     likelihoods = np.full(len(shard.offsets) - 1, np.nan)
     pairs = _Pairs(np.zeros((states, states)), *np.empty((2, states, _WAITING_STEPS)))
@@ -120,8 +122,8 @@ def _shard_counts(tables: Tables, shard: _Shard) -> tuple[Expected, float]:
 def _count(
     model: Parameters,
     shard: _Shard,
-    trellis: Trellis,
-    counts: Expected,
+    trellis: DenseTrellis,
+    counts: ExpectedTables,
     pairs: _Pairs,
     likelihoods: Array,
 ) -> None:
@@ -149,7 +151,7 @@ def _count(
 
 
 @step
-def _add_gamma(trellis: Trellis, t: int, counts: Array, logs: bool) -> None:
+def _add_gamma(trellis: DenseTrellis, t: int, counts: Array, logs: bool) -> None:
     alpha, beta = trellis.alpha[t], trellis.beta[t]
     for i in range(len(counts)):
         counts[i] += np.exp(alpha[i] + beta[i]) if logs else alpha[i] * beta[i]

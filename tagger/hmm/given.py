@@ -13,7 +13,7 @@ from tagger.errors import TaggerError
 from tagger.runtime.compiled import Array
 from tagger.runtime.files import PathLike, replacing
 
-Table = ArrayLike | Mapping[Any, Any]
+GivenTable = ArrayLike | Mapping[Any, Any]
 _FORMAT = "hmm-tagger HMM 1"
 
 
@@ -39,7 +39,7 @@ def _listed(name: str, table: Any, keys: list[Any] | None, *inner: list[Any] | N
     return [_listed(name, row, *inner) for row in table] if inner and type(table) is list else table
 
 
-def distributions(name: str, values: Table, *axes: list[Any] | None) -> Array:
+def distributions(name: str, values: GivenTable, *axes: list[Any] | None) -> Array:
     """`axes` has the names along each dimension, if there are any."""
     values, dimensions, rows = _listed(name, values, *axes), len(axes), axes[0]
     try:

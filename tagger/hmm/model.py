@@ -10,7 +10,7 @@ from tagger.errors import TaggerError
 from tagger.hmm import given, recurrences
 from tagger.hmm.display import Decoding, tables_html
 from tagger.hmm.expectations import Sequences, Tables, maximise, normalised
-from tagger.hmm.recurrences import Parameters, Trellis
+from tagger.hmm.recurrences import DenseTrellis, Parameters
 from tagger.runtime import ragged
 from tagger.runtime.compiled import Array, kernel
 from tagger.runtime.files import PathLike
@@ -36,9 +36,9 @@ class HMM:
 
     def __init__(
         self,
-        start: given.Table,
-        transition: given.Table,
-        emission: given.Table,
+        start: given.GivenTable,
+        transition: given.GivenTable,
+        emission: given.GivenTable,
         states: Iterable[Hashable] | None = None,
         symbols: Iterable[Hashable] | None = None,
         unknown: Hashable | None = None,
@@ -102,15 +102,15 @@ class HMM:
 
     # Evaluation.
 
-    def _forward(self, symbols: Array) -> tuple[Parameters, Trellis, float]:
-        trellis = Trellis.empty(len(symbols), len(self.states))
+    def _forward(self, symbols: Array) -> tuple[Parameters, DenseTrellis, float]:
+        trellis = DenseTrellis.empty(len(symbols), len(self.states))
         model = self.tables.linear
         if np.isnan(log_likelihood := recurrences.run_forward(model, symbols, trellis)):
             model = self.tables.logarithms
             log_likelihood = recurrences.run_forward(model, symbols, trellis)
         return model, trellis, log_likelihood
 
-    def _both_ways(self, observations: Observations) -> tuple[Parameters, Trellis]:
+    def _both_ways(self, observations: Observations) -> tuple[Parameters, DenseTrellis]:
         symbols = self._encode(observations)
         model, trellis, log_likelihood = self._forward(symbols)
         if log_likelihood == -np.inf:
@@ -125,7 +125,7 @@ class HMM:
     def log_forward(self, observations: Observations) -> Array:
         """log alpha, (steps, states): P(the observations up to t, and this state at t)."""
         symbols = self._encode(observations)
-        trellis = Trellis.empty(len(symbols), len(self.states))
+        trellis = DenseTrellis.empty(len(symbols), len(self.states))
         trellis.alpha[:] = trellis.scales[:] = -np.inf  # What an impossible step leaves unfilled.
         recurrences.run_forward(self.tables.logarithms, symbols, trellis)
         return np.asarray(trellis.alpha + np.cumsum(trellis.scales)[:, None])
@@ -133,7 +133,7 @@ class HMM:
     def log_backward(self, observations: Observations) -> Array:
         """log beta, (steps, states): P(the observations after t | this state at t)."""
         symbols = self._encode(observations)
-        trellis = Trellis.empty(len(symbols), len(self.states))
+        trellis = DenseTrellis.empty(len(symbols), len(self.states))
         trellis.scales[:] = 0  # Logarithms need no rescaling.
         recurrences.run_backward(self.tables.logarithms, symbols, trellis)
         return trellis.beta.copy()

@@ -26,7 +26,7 @@ class Parameters(NamedTuple):
     logs: bool
 
 
-class Trellis(NamedTuple):
+class DenseTrellis(NamedTuple):
     """Room for one sequence."""
 
     alpha: Array  # (steps, states), each step divided by its scale so that it sums to one.
@@ -35,9 +35,9 @@ class Trellis(NamedTuple):
     onward: Array  # (steps, states): emission * beta / scale, the part of xi after the transition.
 
     @staticmethod
-    def empty(steps: int, states: int) -> "Trellis":
+    def empty(steps: int, states: int) -> "DenseTrellis":
         alpha, beta, onward = np.empty((3, steps, states))
-        return Trellis(alpha, beta, np.empty(steps), onward)
+        return DenseTrellis(alpha, beta, np.empty(steps), onward)
 
 
 @step
@@ -96,7 +96,7 @@ def add_product(matrix: Array, vector: Array, result: Array, logs: bool) -> None
 
 
 @step
-def forward(model: Parameters, symbols: Array, trellis: Trellis) -> float:
+def forward(model: Parameters, symbols: Array, trellis: DenseTrellis) -> float:
     """Fill alpha and the scales. Returns the log-likelihood, or NaN if only logs can tell it."""
     logs = model.logs
     log_likelihood, magnified = 0.0, 1.0
@@ -125,7 +125,7 @@ def forward(model: Parameters, symbols: Array, trellis: Trellis) -> float:
 
 
 @step
-def backward(model: Parameters, symbols: Array, trellis: Trellis) -> None:
+def backward(model: Parameters, symbols: Array, trellis: DenseTrellis) -> None:
     """Fill beta and `onward`, given the scales."""
     logs, last = model.logs, len(symbols) - 1
     for t in range(last, -1, -1):

@@ -9,12 +9,14 @@ from spacy.language import Language
 from spacy.parts_of_speech import IDS
 from spacy.util import minibatch, raise_error
 
+from tagger.data.columns import FEATS, LEMMA, UPOS, XPOS
+
 # spaCy imports this module for every pipeline, so the tagger is imported only where it is used.
 if TYPE_CHECKING:
     from tagger.api import Tagger
 
-_ATTRIBUTES = {"upos": "POS", "xpos": "TAG", "feats": "MORPH", "lemma": "LEMMA"}
-_OF_SPACES = {"upos": "SPACE", "xpos": "_SP", "feats": "_"}  # As spaCy's own models have them.
+_ATTRIBUTES = {UPOS: "POS", XPOS: "TAG", FEATS: "MORPH", LEMMA: "LEMMA"}
+_OF_SPACES = {UPOS: "SPACE", XPOS: "_SP", FEATS: "_"}  # As spaCy's own models have them.
 
 
 class Component:
@@ -63,13 +65,13 @@ class Component:
 
     def _annotate(self, docs: list[Any]) -> None:
         from tagger.data.batch import Batch
-        from tagger.data.document import Document
         from tagger.pipeline.stages import Request
 
         pipeline, columns = self.tagger.pipeline, self.tagger.model.columns
-        words = Batch.of([sentence for doc in docs for sentence in _sentences(doc)])
-        done = pipeline.run(Document(words), Request(columns=columns))
-        vocab, found = docs[0].vocab, [done.columns[name] for name in columns]
+        tokens = Batch.of([sentence for doc in docs for sentence in _sentences(doc)])
+        words, firsts = pipeline.tokenizer.expand(tokens)  # A token gets its first word's columns.
+        done = pipeline.run(words, Request(columns=columns)).annotations
+        vocab, found = docs[0].vocab, [done.columns[name].take(firsts) for name in columns]
         keys = [
             _keys(vocab, name, one.names)[one.numbers]
             for name, one in zip(columns, found, strict=True)
@@ -77,13 +79,13 @@ class Component:
         _fill(docs, columns, np.stack(keys, 1))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        from tagger.model import file
+        from tagger.model.storage import file
 
         return file.to_bytes(self.tagger.model, "the spaCy component")
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Component":
         from tagger.api import Tagger
-        from tagger.model import file
+        from tagger.model.storage import file
 
         self._tagger = Tagger(file.from_bytes(data, "the spaCy component"))
         return self
@@ -97,9 +99,9 @@ class Component:
 
 def _keys(vocab: Any, column: str, names: list[str]) -> Any:
     """The numbers by which spaCy knows these values. It takes no `pos_` but UD's."""
-    if column == "upos":
+    if column == UPOS:
         return np.array([IDS.get(name, 0) for name in names], np.uint64)
-    table = vocab.morphology if column == "feats" else vocab.strings
+    table = vocab.morphology if column == FEATS else vocab.strings
     return np.array(list(map(table.add, names)), np.uint64)
 
 
@@ -109,8 +111,8 @@ def _fill(docs: list[Any], columns: list[str], keys: Any) -> None:
     for doc in filter(len, docs):
         is_space, texts = doc.to_array(["IS_SPACE", "ORTH"]).T
         rows, count = np.tile(of_spaces, (len(doc), 1)), int((is_space == 0).sum())
-        if "lemma" in columns:
-            rows[:, columns.index("lemma")] = texts
+        if LEMMA in columns:
+            rows[:, columns.index(LEMMA)] = texts
         rows[is_space == 0], keys = keys[:count], keys[count:]
         doc.from_array([_ATTRIBUTES[name] for name in columns], rows)
 

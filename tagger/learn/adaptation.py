@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from tagger.data.columns import TAG
 from tagger.data.document import Document
-from tagger.data.tagset import TAG, Labels
+from tagger.data.tagset import Labels
 from tagger.learn.material import Material
 from tagger.model.counts import count_tagged, shifted
 from tagger.model.model import Model
@@ -30,8 +31,8 @@ def adapted(start: Model, material: Material, is_simple: bool) -> Material:
     ):
         return replace(material, known=start.main_counts + material.known * _TOKEN_WEIGHT)
     document, pipeline = Document.of(material.tagged), Pipeline(start)
-    ours = pipeline.run(replace(document), Request()).columns[TAG]
-    kept = pipeline.run(document, Request(keep_tags=True)).columns[TAG]
+    ours = pipeline.run(replace(document), Request()).annotations.columns[TAG]
+    kept = pipeline.run(document, Request(keep_tags=True)).annotations.columns[TAG]
     corrects = ~kept.equals(ours)
     offsets = ragged.union(document.batch.offsets)
     # A word's event, and the next, which has it as context.

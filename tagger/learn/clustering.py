@@ -16,8 +16,8 @@ from tagger.runtime.hashing import tally
 _PASSES = 12
 _SETTLED = 0.005  # Stop when fewer than this share of the words move.
 # Weights of the prior's parts: how a word looks, and how open a class is to new words.
-_LOOKS, _OPENNESS = 0.5, 0.75
-_UNSEEN_LOOK = 0.01
+_SHAPE_WEIGHT, _OPENNESS = 0.5, 0.75
+_UNSEEN_SHAPE = 0.01
 
 
 class _Neighbours(NamedTuple):
@@ -30,7 +30,7 @@ class _Words(NamedTuple):
     following: _Neighbours
     preceding: _Neighbours
     totals: Array
-    looks: Array  # (words, looks)
+    shapes: Array  # (words, shapes)
 
 
 class _Classes(NamedTuple):
@@ -38,7 +38,7 @@ class _Classes(NamedTuple):
     bigrams: Array
     tokens: Array
     types: Array
-    looks: Array  # (looks, classes): how many words have each.
+    shapes: Array  # (shapes, classes): how many words have each.
 
 
 class _Room(NamedTuple):
@@ -56,8 +56,10 @@ def cluster(word: Array, offsets: Array, words: list[str], count: int) -> Array:
     previous, current = (shifted(word, offsets, len(words), back) for back in (1, 0))
     totals = np.bincount(current, minlength=len(words) + 1)
     numbers: dict[str, int] = {}
-    looks = np.array([[numbers.setdefault(one, len(numbers)) for one in _looks(w)] for w in words])
-    data = _Words(_neighbours(previous, current), _neighbours(current, previous), totals, looks)
+    shapes = np.array(
+        [[numbers.setdefault(one, len(numbers)) for one in _shapes(w)] for w in words]
+    )
+    data = _Words(_neighbours(previous, current), _neighbours(current, previous), totals, shapes)
 
     # The commonest words start with a class each, and the rest share the last.
     order = np.argsort(-totals[:-1], kind="stable")
@@ -69,11 +71,11 @@ def cluster(word: Array, offsets: Array, words: list[str], count: int) -> Array:
     np.add.at(bigrams, (of_word[previous], of_word[current]), 1)
     np.add.at(tokens, of_word, totals)
     np.add.at(types, of_word, 1)
-    np.add.at(classes.looks, (looks, of_word[:-1, None]), 1)
+    np.add.at(classes.shapes, (shapes, of_word[:-1, None]), 1)
 
     n = np.arange(len(current) + 3)
     after, before = np.zeros((2, count + 1), np.int64)
-    log = np.log(n[: len(words) + 3] + _UNSEEN_LOOK)
+    log = np.log(n[: len(words) + 3] + _UNSEEN_SHAPE)
     room = _Room(after, before, np.zeros(count), n * np.log(n.clip(1)), log)
     for _ in range(_PASSES):
         if _exchange(order, data, classes, room) < _SETTLED * len(words):
@@ -81,7 +83,7 @@ def cluster(word: Array, offsets: Array, words: list[str], count: int) -> Array:
     return of_word[:-1]
 
 
-def _looks(word: str) -> list[str]:
+def _shapes(word: str) -> list[str]:
     """A word's shape, alone and with each of its endings."""
     first = word[:1]
     shape = "d" if first.isdigit() else "A" if first.isupper() else "a" if first.isalpha() else "."
@@ -104,13 +106,13 @@ def _exchange(order: Array, words: _Words, classes: _Classes, room: _Room) -> in
             continue
         repeats = _gather(words.following, word, classes.of_word, room.after)
         _gather(words.preceding, word, classes.of_word, room.before)
-        total, looks = words.totals[word], words.looks[word]
-        _add(classes, old, room, repeats, total, looks, -1)
-        _weigh(classes, room, repeats, total, looks)
+        total, shapes = words.totals[word], words.shapes[word]
+        _add(classes, old, room, repeats, total, shapes, -1)
+        _weigh(classes, room, repeats, total, shapes)
         for new in range(len(room.gains)):
             if room.gains[new] > room.gains[best]:
                 best = new
-        _add(classes, best, room, repeats, total, looks, 1)
+        _add(classes, best, room, repeats, total, shapes, 1)
         classes.of_word[word] = best
         moved += best != old
     return moved
@@ -132,7 +134,7 @@ def _gather(neighbours: _Neighbours, word: int, of_word: Array, by_class: Array)
 
 @step
 def _add(
-    classes: _Classes, number: int, room: _Room, repeats: int, total: int, looks: Array, sign: int
+    classes: _Classes, number: int, room: _Room, repeats: int, total: int, shapes: Array, sign: int
 ) -> None:
     for other in range(len(room.after)):
         classes.bigrams[number, other] += sign * room.after[other]
@@ -140,22 +142,22 @@ def _add(
     classes.bigrams[number, number] += sign * repeats
     classes.tokens[number] += sign * total
     classes.types[number] += sign
-    for look in looks:
-        classes.looks[look, number] += sign
+    for shape in shapes:
+        classes.shapes[shape, number] += sign
 
 
 @step
-def _weigh(classes: _Classes, room: _Room, repeats: int, total: int, looks: Array) -> None:
+def _weigh(classes: _Classes, room: _Room, repeats: int, total: int, shapes: Array) -> None:
     """What the log-likelihood and the prior gain if the word, now in no class, joins each."""
     after, before, gains, n_log_n, log = room
     for new in range(len(gains)):
-        size, types, own = classes.tokens[new], classes.types[new], classes.bigrams[new, new]
+        size, types, within = classes.tokens[new], classes.types[new], classes.bigrams[new, new]
         gains[new] = _OPENNESS * log[types] - 2 * (n_log_n[size + total] - n_log_n[size])
         # The loop below adds to the class's bigram with itself twice over; this puts that right.
-        gains[new] += n_log_n[own + after[new] + before[new] + repeats] + n_log_n[own]
-        gains[new] -= n_log_n[own + after[new]] + n_log_n[own + before[new]]
-        for look in looks:
-            gains[new] += _LOOKS * (log[classes.looks[look, new]] - log[types + 2])
+        gains[new] += n_log_n[within + after[new] + before[new] + repeats] + n_log_n[within]
+        gains[new] -= n_log_n[within + after[new]] + n_log_n[within + before[new]]
+        for shape in shapes:
+            gains[new] += _SHAPE_WEIGHT * (log[classes.shapes[shape, new]] - log[types + 2])
     for other in range(len(after)):
         for new in range(len(gains) if after[other] else 0):
             seen = classes.bigrams[new, other]

@@ -18,8 +18,8 @@ from tagger.learn.refinement import refine
 from tagger.learn.text import Text
 from tagger.model.counts import Counts
 from tagger.model.layer import estimate_layer
+from tagger.model.scores.trie import UNITS_PER_NAT
 from tagger.model.settings import Settings
-from tagger.model.trie import UNITS_PER_NAT
 from tagger.runtime import hashing, ragged
 from tagger.runtime.compiled import Array
 
@@ -58,7 +58,7 @@ def learn(
 
 def allowed_tags(text: Text, lexicon: dict[str, list[str]], seed: int) -> tuple[list[str], Array]:
     """The tags, and (words, tags): 1 if listed or, for a word not listed, the guesser's belief."""
-    tags = sorted({tag for own in lexicon.values() for tag in own})
+    tags = sorted({tag for listed in lexicon.values() for tag in listed})
     numbers = {tag: number for number, tag in enumerate(tags)}
     allowed = np.zeros((len(text.words), len(tags)))
     inside = text.totals_inside()
@@ -79,9 +79,9 @@ def _guessed(words: list[str], lexicon: dict[str, list[str]], seed: int) -> Arra
     )
     # After a word in mixed case, their own case counts as it would inside a sentence.
     with Decoder(layer, _GUESSES).workspace() as space:
-        own = build_lattice(space, Batch.of([["Aa", word] for word in words])).words()[1::2]
-        counts = own["count"].astype(np.int64)
-        found = space.graph.value.candidates[ragged.ranges(own["first"], counts)]
+        columns = build_lattice(space, Batch.of([["Aa", word] for word in words])).words()[1::2]
+        counts = columns["count"].astype(np.int64)
+        found = space.graph.value.candidates[ragged.ranges(columns["first"], counts)]
     shares = np.zeros((len(words), len(layer.tags)))
     rows = np.repeat(np.arange(len(words)), counts)
     shares[rows, found["tag"]] = np.exp(found["share"] / UNITS_PER_NAT)
@@ -111,8 +111,8 @@ def _resemblance(text: Text, allowed: Array) -> Array:
         others = np.maximum(np.bincount(tag, mass)[tag] - mass, 1e-3)
         prior = others / np.maximum(mass.sum() - np.bincount(word, mass)[word], 1e-3)
         fit = (prior * exclusiveness)[entry]
-        for context, own in sides:
-            seen = np.bincount(context, weight[entry])[context] - own * weight[entry]
+        for context, pair_counts in sides:
+            seen = np.bincount(context, weight[entry])[context] - pair_counts * weight[entry]
             fit = fit * (1 + np.maximum(seen, 0) / prior[entry])
         shares = np.bincount(entry, fit / np.bincount(token, fit)[token]) ** 2  # Favours one tag.
         shares = shares / np.bincount(word, shares)[word]

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from tagger.data.columns import TAG
 from tagger.data.document import Document, TaggedSentence
-from tagger.data.tagset import TAG
 from tagger.errors import TaggerError
 from tagger.model.model import Model
 from tagger.pipeline.stages import Pipeline, Request
@@ -49,4 +49,4 @@ def held_out_documents(
 def correct(model: Model, gold: Sequence[TaggedSentence]) -> int:
     """How many of the gold tags the model gives."""
     done = Pipeline(model).run(Document.of(gold), Request())
-    return int(done.given_tags(model.column).equals(done.columns[TAG]).sum())
+    return int(done.given_tags(model.column).equals(done.annotations.columns[TAG]).sum())

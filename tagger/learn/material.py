@@ -1,27 +1,23 @@
 """What the user has to learn from, sorted by how much of it is tagged."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
+from tagger.data.columns import UPOS
 from tagger.data.document import Document, TaggedSentence
 from tagger.data.tagset import UNLABELLED
 from tagger.errors import TaggerError, quoted
 from tagger.formats.corpora.loading import gold_documents
 from tagger.learn.annotations import count_annotations
 from tagger.learn.text import Text
-from tagger.model.counts import Counts, Lexicon, count_tagged, piled, spelled_lexicon
-from tagger.model.model import conventions_of
+from tagger.model.counts import Counts, count_tagged, merge_into
 from tagger.runtime.files import PathLike
-from tagger.text.conventions import Conventions, learn_conventions
 
-Sentences = Iterable[Sequence[str]]
-# Raw text can be cut into tokens only once the corpus has shown how, so it comes as a function.
-Untagged = Sentences | Callable[[Conventions], Sentences]
 Corpus = Iterable[TaggedSentence] | Iterable[Document] | Counts
 _TAGS_LISTED = 10
 
@@ -36,7 +32,8 @@ class Material:
     first_seen: dict[str, str] = field(default_factory=dict)  # Where each tag was, if we know.
 
     @staticmethod
-    def of(corpus: Corpus, column: str, keep_sentences: bool) -> "Material":
+    def of(corpus: Corpus, column: str | None, keep_sentences: bool) -> "Material":
+        """Counts the corpus. `column` is that of the main tag, if the user has named one."""
         if isinstance(corpus, Counts):
             return Material(corpus, first_seen=dict.fromkeys(corpus.tags, ""))
         material, counted = Material(), list[Counts]()
@@ -46,13 +43,13 @@ class Material:
         def sentences(items: Iterator[Any]) -> Iterator[TaggedSentence]:
             """Documents that are fully tagged are counted as they are."""
             for document in items:
-                tags = document.given_tags(column)
+                tags = document.given_tags(column or UPOS)
                 material._note_places(document, tags.names, tags.numbers)
-                counted[:] = piled(counted, count_annotations(document, column))
+                counted[:] = merge_into(counted, count_annotations(document, column))
                 if keep_sentences or "" in tags.names:
-                    yield from document.sentences(column)
+                    yield from document.sentences(column or UPOS)
                 else:
-                    counted[:] = piled(counted, count_tagged(document.batch, tags))
+                    counted[:] = merge_into(counted, count_tagged(document.batch, tags))
 
         items: Iterator[Any] = iter(corpus)
         first: object = next(items, [])
@@ -73,9 +70,9 @@ class Material:
 
     def _note_places(self, document: Document, names: list[str], numbers: Any) -> None:
         for number, name in enumerate(names):
-            if name not in self.first_seen and document.name:
+            if name not in self.first_seen and document.origin.name:
                 line = document.word_lines()[np.argmax(numbers == number)]
-                self.first_seen[name] = f" ({document.name}, line {line})"
+                self.first_seen[name] = f" ({document.origin.name}, line {line})"
 
     def refuse_new_tags(self, known: Sequence[str]) -> None:
         """They are most often slips, or another tagset."""
@@ -86,23 +83,22 @@ class Material:
                 f"the `init` model lacks the tags {listed}{more}; `new_tags` adds them"
             )
 
-    def add(self, lexicon: Lexicon, untagged: Untagged | None) -> None:
-        self.known = self.known.with_lexicon(spelled_lexicon(lexicon))
-        if callable(untagged):
-            untagged = untagged(_conventions(self.known + Counts.from_sentences(self.tagged)))
-        if untagged is not None:
-            bare = [
-                *(self.untagged.batch.sentences() if self.untagged else ()),
-                *filter(len, untagged),
-            ]
-            if not bare:
-                raise TaggerError("the `untagged` text is empty")
-            self.untagged = Text(bare)
+    def add_untagged(self, sentences: Iterable[Sequence[str]]) -> None:
+        earlier = self.untagged.batch.sentences() if self.untagged else []
+        if not (bare := [*earlier, *filter(len, sentences)]):
+            raise TaggerError("the `untagged` text is empty")
+        self.untagged = Text(bare)
+
+    def gold_counts(self) -> Counts:
+        return self.known + Counts.from_sentences(self.tagged)
 
 
-def count_corpus(path: PathLike, *, column: str = "upos", **reading: Any) -> Counts:
-    """The counts of every column of a tagged corpus, which takes the options of `read_corpus`."""
-    material = Material.of(gold_documents(path, column=column, **reading), column, False)
+def count_corpus(path: PathLike, *, column: str | None = None, **reading: Any) -> Counts:
+    """Returns the `Counts` of every column of a tagged corpus, for `Tagger.train` or to add up.
+
+    It takes the path and the options that `read_corpus` takes.
+    """
+    material = Material.of(gold_documents(path, column=column or UPOS, **reading), column, False)
     if material.partial or material.untagged:
         raise TaggerError(f"{path}: only a corpus in which every word has a tag can be counted")
     return material.known
@@ -122,14 +118,3 @@ def _complete(
             bare.append([word for word, _ in sentence])
         else:
             partial.append([(word, None if tag == UNLABELLED else tag) for word, tag in sentence])
-
-
-def _conventions(counts: Counts) -> Conventions:
-    if counts.words:
-        return conventions_of(counts)
-    # A dictionary shows which tokens there are, though not which stand together.
-    numbers = np.arange(len(counts.lexicon))
-    found = learn_conventions(
-        list(counts.lexicon), numbers, numbers, np.full(len(numbers), 10.0), {}
-    )
-    return replace(found, fused=frozenset(), units=frozenset(), linkers=frozenset())

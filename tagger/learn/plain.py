@@ -7,7 +7,7 @@ from tagger.hmm.model import baum_welch, random_tables
 from tagger.learn.progress import Progress, round_line
 from tagger.learn.text import Text
 from tagger.model.counts import Counts
-from tagger.model.smoothing import bigram_counts
+from tagger.model.scores.smoothing import bigram_counts
 from tagger.runtime.compiled import Array
 
 ROUNDS = 100

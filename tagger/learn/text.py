@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.data.batch import Batch, Spans
+from tagger.data.columns import TAG
 from tagger.data.document import Document, TaggedSentence
-from tagger.data.tagset import TAG, is_tag
+from tagger.data.tagset import is_tag
 from tagger.decode.decoder import NARROW
 from tagger.decode.lattice import NONE_GIVEN, build_lattice
 from tagger.decode.posteriors import expected_counts
 from tagger.errors import TaggerError
 from tagger.hmm.expectations import Sequences, Tables
 from tagger.hmm.model import best_path
-from tagger.model.counts import Counts, Events, count_path, piled
+from tagger.model.counts import Counts, Events, count_path, merge_into
 from tagger.pipeline.stages import Pipeline
 from tagger.runtime import ragged
 from tagger.runtime.compiled import Array
@@ -103,10 +104,10 @@ class Text:
 
     def expected_counts(self, pipeline: Pipeline, temperature: float) -> tuple[Counts, float]:
         """Baum-Welch's expectation step on the lattice, and the log-likelihood of the text."""
-        pile, score = list[Counts](), 0.0
+        partial_sums, score = list[Counts](), 0.0
         for counts, log_score in self._by_chunk(pipeline, temperature):
-            pile, score = piled(pile, counts), score + log_score
-        counts = sum(reversed(pile), Counts())
+            partial_sums, score = merge_into(partial_sums, counts), score + log_score
+        counts = sum(reversed(partial_sums), Counts())
         # Lattice scores leave out P(w), which no path changes.
         return counts, float(temperature * score + self.totals @ np.log(self.totals / len(self)))
 
@@ -119,9 +120,9 @@ class Text:
         boundary_after = np.append(self.word, np.int32(len(self.words)))
 
         def count(chunk: _Chunk) -> tuple[Counts, float]:
-            own = slice(chunk.first, chunk.first + chunk.batch.offsets[-1])
+            span = slice(chunk.first, chunk.first + chunk.batch.offsets[-1])
             with decoder.workspace() as space:
-                lattice = build_lattice(space, chunk.batch, given[own])
+                lattice = build_lattice(space, chunk.batch, given[span])
                 found, log_score = expected_counts(lattice, decoder.transitions, temperature)
             word1, word = (
                 boundary_after[np.where(found[name] < 0, -1, found[name] + chunk.first)]

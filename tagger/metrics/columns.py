@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from tagger.data.columns import FEATS
 from tagger.data.document import Document
 from tagger.data.tagset import UNLABELLED, Labels
 from tagger.model.model import Model
@@ -20,10 +21,11 @@ def shared_columns(model: Model, gold: Iterable[Document]) -> list[str]:
 
 
 def comparable(column: str, labels: Labels) -> Labels:
-    if column != "feats":
+    if column != FEATS:
         return labels
     features = (sorted(name.split("|")) for name in labels.names)
     kept = (
-        "|".join(f for f in own if f.partition("=")[0] in _UNIVERSAL_FEATURES) for own in features
+        "|".join(f for f in items if f.partition("=")[0] in _UNIVERSAL_FEATURES)
+        for items in features
     )
     return Labels([name or UNLABELLED for name in kept], labels.numbers)

@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 
 from tagger import limits
+from tagger.classify.rows import row
 from tagger.data.batch import Batch
 from tagger.data.characters import CHARACTERS
+from tagger.data.columns import TAG
 from tagger.data.document import Path
 from tagger.data.glosses import meanings
-from tagger.data.tagset import TAG
 from tagger.decode.lattice import Lattice, build_lattice
 from tagger.decode.nbest import n_best
 from tagger.decode.posteriors import posteriors
 from tagger.errors import TaggerError
 from tagger.metrics.fractions import Working, Worksheet
-from tagger.model import features
-from tagger.model.emissions import emission_score
+from tagger.model.guesser import features
 from tagger.model.model import Model
-from tagger.model.transitions import note_history, transition_score
-from tagger.model.trie import UNITS_PER_NAT
-from tagger.model.vocabulary import row
+from tagger.model.scores.emissions import emission_score
+from tagger.model.scores.transitions import note_history, transition_score
+from tagger.model.scores.trie import UNITS_PER_NAT
 from tagger.pipeline.ranking import joined, named
 from tagger.pipeline.stages import Pipeline
 from tagger.runtime.compiled import Array
@@ -54,7 +54,7 @@ class Reason:
 
 
 @dataclass(frozen=True)
-class Column:
+class ExplainedWord:
     word: str
     known: bool
     candidates: list[Candidate]
@@ -63,7 +63,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Reasoning:
-    columns: list[Column]
+    columns: list[ExplainedWord]
     best: Path
     runner_up: Path | None
     ending: float  # The score of ending the sentence after the best path.
@@ -74,12 +74,12 @@ class Reasoning:
 def explain(pipeline: Pipeline, batch: Batch) -> Reasoning:
     if not 0 < batch.offsets[-1] <= limits.PIECE_TOKENS:
         raise TaggerError(f"a sentence to explain must have 1 to {limits.PIECE_TOKENS:,} tokens")
-    columns, paths, ending = list[Column](), [Path([], 0.0)], 0.0
+    columns, paths, ending = list[ExplainedWord](), [Path([], 0.0)], 0.0
     pieces = cut_pieces(batch, CHARACTERS, pipeline.model.main.emissions.folds_case)
     for first, last in pairwise(pieces):
         piece = Batch(batch.words.take(slice(first, last)), np.array([0, last - first]))
-        own, own_paths = _explain_piece(pipeline, piece)
-        for place, column in enumerate(own):  # A list marker's score goes before them.
+        words, piece_paths = _explain_piece(pipeline, piece)
+        for place, column in enumerate(words):  # A list marker's score goes before them.
             column.candidates[:] = [
                 replace(
                     one,
@@ -88,7 +88,7 @@ def explain(pipeline: Pipeline, batch: Batch) -> Reasoning:
                 )
                 for one in column.candidates
             ]
-        columns, paths = columns + own, joined(paths, own_paths, 2)
+        columns, paths = columns + words, joined(paths, piece_paths, 2)
         ending = paths[0].score - columns[-1].candidates[0].total
     shown = {one.tag for column in columns for one in column.candidates}
     glosses = {
@@ -106,19 +106,19 @@ def _worksheet(model: Model, batch: Batch) -> Worksheet | None:
     return None if model.settings.smoothing == "contextual" else Worksheet(model, batch)
 
 
-def _explain_piece(pipeline: Pipeline, batch: Batch) -> tuple[list[Column], list[Path]]:
+def _explain_piece(pipeline: Pipeline, batch: Batch) -> tuple[list[ExplainedWord], list[Path]]:
     model, decoder = pipeline.model, pipeline.wide
     with decoder.workspace() as space:
         lattice = build_lattice(space, batch)
-        chances = posteriors(lattice, decoder.transitions, model.temperature).candidates
+        probabilities = posteriors(lattice, decoder.transitions, model.temperature).candidates
         (ranking,) = n_best(lattice, decoder.transitions, 2)  # It leaves the sentence's trellis.
         paths = [tags for tags, _ in ranking]
-        reader, columns = _Reader(model, batch, lattice, chances, paths), []
+        reader, columns = _Reader(model, batch, lattice, probabilities, paths), []
         for place, known in enumerate(lattice.known().tolist()):
             word = batch.words.string(place)
             candidates = reader.candidates(place)
             reasons = [] if known else _reasons(model, batch, place, list(candidates))
-            columns.append(Column(word, known, list(candidates.values()), reasons))
+            columns.append(ExplainedWord(word, known, list(candidates.values()), reasons))
     return columns, named(ranking, model.tagset)
 
 
@@ -126,9 +126,18 @@ class _Reader:
     """Reads a sentence's trellis, and scores its steps by the functions that the decoder uses."""
 
     def __init__(
-        self, model: Model, batch: Batch, lattice: Lattice, chances: Array, paths: list[list[int]]
+        self,
+        model: Model,
+        batch: Batch,
+        lattice: Lattice,
+        probabilities: Array,
+        paths: list[list[int]],
     ) -> None:
-        self._model, self._chances, self._sheet = model, chances, _worksheet(model, batch)
+        self._model, self._probabilities, self._sheet = (
+            model,
+            probabilities,
+            _worksheet(model, batch),
+        )
         self._graph, self._trellis = lattice.space.graph.value, lattice.space.trellis.value
         self._names = [*model.tagset.values[TAG], "start"]
         self._paths = [self._states_along(path) for path in paths]
@@ -137,7 +146,7 @@ class _Reader:
         return range(self._trellis.ends[place], self._trellis.ends[place + 1])
 
     def _states_along(self, path: list[int]) -> list[tuple[Any, Any, int]]:
-        """For each word: the state before, its own, and the path's score up to it."""
+        """For each word: the state before, its span, and the path's score up to it."""
         states, steps, total = self._trellis.states, [], 0
         source = states[0]
         for place, tag in enumerate(path):
@@ -161,7 +170,7 @@ class _Reader:
         states = self._trellis.states
         others = sorted(
             (states[j] for j in self._states(place)),
-            key=lambda state: (-self._chances[state.candidate], -state.delta),
+            key=lambda state: (-self._probabilities[state.candidate], -state.delta),
         )
         steps = [(rank, *path[place]) for rank, path in enumerate(self._paths, 1)]
         steps += [(0, states[state.psi], state, state.delta) for state in others]
@@ -173,14 +182,14 @@ class _Reader:
                     float(n / UNITS_PER_NAT) for n in (*self._scores(place, source, state), total)
                 )
                 transition, emission, so_far = nats
-                chance = float(self._chances[state.candidate])
+                probability = float(self._probabilities[state.candidate])
                 chosen[int(state.tag)] = Candidate(
                     tag,
                     self._names[source.tag],
                     transition,
                     emission,
                     so_far,
-                    chance,
+                    probability,
                     rank,
                     self._working(place, rank, state),
                 )
@@ -191,7 +200,7 @@ class _Reader:
             return None
         if rank:
             return self._sheet.along(
-                [int(own.tag) for _, own, _ in self._paths[rank - 1][: place + 1]]
+                [int(step.tag) for _, step, _ in self._paths[rank - 1][: place + 1]]
             )
         tags = []
         for _ in range(place + 1):
@@ -211,8 +220,8 @@ def _reasons(model: Model, batch: Batch, place: int, tags: list[int]) -> list[Re
     signs[tags[:2]] = (1, -1)[: len(tags)]
     for key in keys:
         with np.errstate(over="ignore"):
-            own = slice(*row(rows, key))
-        if weight := float(signs[rows.labels[own]] @ rows.weights[own]):
+            span = slice(*row(rows, key))
+        if weight := float(signs[rows.labels[span]] @ rows.weights[span]):
             feature = features.describe(
                 int(key), batch.words.string(place), model.tagset.values[TAG]
             )

@@ -9,7 +9,7 @@ import numpy as np
 from tagger.data.batch import Batch
 from tagger.data.tagset import Labels
 from tagger.model.model import Model
-from tagger.model.smoothing import bigram_counts
+from tagger.model.scores.smoothing import bigram_counts
 from tagger.text.spelling import word_types
 
 

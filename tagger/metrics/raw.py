@@ -12,15 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagger.data.columns import LEMMA, TAG
 from tagger.data.document import Document
-from tagger.data.tagset import TAG, UNLABELLED, Labels
+from tagger.data.tagset import UNLABELLED, Labels
 from tagger.errors import TaggerError
 from tagger.metrics.columns import comparable, shared_columns
 from tagger.metrics.figures import RawScores
 from tagger.pipeline.stages import Pipeline, Request
 
 
-class _Word(NamedTuple):
+class _AlignedWord(NamedTuple):
     start: int  # In the text without its spaces.
     end: int
     form: str
@@ -30,13 +31,14 @@ class _Word(NamedTuple):
 
 def score_raw(pipeline: Pipeline, gold: list[Document], column: str) -> RawScores:
     text, names = "".join(map(_text, gold)), shared_columns(pipeline.model, gold)
-    tagged = pipeline.stream(pipeline.split(text), Request(columns=names))
+    tagged = pipeline.stream(pipeline.tokenizer.split(text), Request(columns=names))
     gold_text, gold_words, gold_sentences = _laid_out(
         (d, [d.given_tags(column), *(comparable(n, Labels.of(d.given[n])) for n in names)])
         for d in gold
     )
     our_text, our_words, our_sentences = _laid_out(
-        (d, [comparable(name, d.columns[name]) for name in (TAG, *names)]) for d in tagged
+        (d, [comparable(name, d.annotations.columns[name]) for name in (TAG, *names)])
+        for d in tagged
     )
     if gold_text != our_text:
         at = len(commonprefix([gold_text, our_text]))
@@ -46,7 +48,7 @@ def score_raw(pipeline: Pipeline, gold: list[Document], column: str) -> RawScore
     pairs = [(theirs.values, ours.values) for theirs, ours in _aligned(gold_words, our_words)]
     words = (len(gold_words) + len(our_words)) / 2
     right = [
-        sum(a[n] == b[n] or (name == "lemma" and a[n] == UNLABELLED) for a, b in pairs) / words
+        sum(a[n] == b[n] or (name == LEMMA and a[n] == UNLABELLED) for a, b in pairs) / words
         for n, name in enumerate((TAG, *names))
     ]
     sentences = 2 * len(gold_sentences & our_sentences) / (len(gold_sentences) + len(our_sentences))
@@ -67,22 +69,22 @@ def _unspaced(form: str) -> str:
 
 def _text(gold: Document) -> str:
     """Sentences are joined by a space, and paragraphs by a blank line."""
-    if gold.texts is None or gold.paragraphs is None:
-        raise TaggerError(f"{gold.name}: `raw` needs CoNLL-U, for its # text lines")
-    texts = gold.texts.strings()
+    if gold.surface.texts is None or gold.surface.paragraphs is None:
+        raise TaggerError(f"{gold.origin.name}: `raw` needs CoNLL-U, for its # text lines")
+    texts = gold.surface.texts.strings()
     if "" in texts:
         token = gold.batch.offsets[texts.index("")]
         raise gold.error(token, "this sentence has no # text line, which `raw` needs")
     return "".join(
         ("\n\n" if opens else " ") + text
-        for opens, text in zip(gold.paragraphs, texts, strict=True)
+        for opens, text in zip(gold.surface.paragraphs, texts, strict=True)
     )
 
 
 def _laid_out(
     documents: Iterable[tuple[Document, list[Labels]]],
-) -> tuple[str, list[_Word], set[tuple[int, int]]]:
-    forms, words, spans, start, end = [], list[_Word](), set(), 0, 0
+) -> tuple[str, list[_AlignedWord], set[tuple[int, int]]]:
+    forms, words, spans, start, end = [], list[_AlignedWord](), set(), 0, 0
     for document, columns in documents:
         tokens = document.written
         follows = (np.diff(tokens.starts, prepend=-1) == 0).tolist()  # Another word of its token.
@@ -100,12 +102,14 @@ def _laid_out(
                 if not after:
                     forms.append(_unspaced(token))
                     start, end = end, end + len(forms[-1])
-                words.append(_Word(start, end, form.lower(), tag, after or before))
+                words.append(_AlignedWord(start, end, form.lower(), tag, after or before))
             spans.add((first, end))
     return "".join(forms), words, spans
 
 
-def _aligned(gold: list[_Word], ours: list[_Word]) -> Iterator[tuple[_Word, _Word]]:
+def _aligned(
+    gold: list[_AlignedWord], ours: list[_AlignedWord]
+) -> Iterator[tuple[_AlignedWord, _AlignedWord]]:
     g = o = 0
     while g < len(gold) and o < len(ours):
         if gold[g].shared or ours[o].shared:
@@ -116,7 +120,7 @@ def _aligned(gold: list[_Word], ours: list[_Word]) -> Iterator[tuple[_Word, _Wor
                 g += gold[g].start < ours[o].start
             first_gold, first_ours = g, o
 
-            def within(words: list[_Word], at: int) -> bool:
+            def within(words: list[_AlignedWord], at: int) -> bool:
                 return at < len(words) and (
                     words[at].start < end if words[at].shared else words[at].end <= end  # noqa: B023
                 )
@@ -138,9 +142,11 @@ def _aligned(gold: list[_Word], ours: list[_Word]) -> Iterator[tuple[_Word, _Wor
             o += 1
 
 
-def _common(gold: list[_Word], ours: list[_Word]) -> list[tuple[_Word, _Word]]:
+def _common(
+    gold: list[_AlignedWord], ours: list[_AlignedWord]
+) -> list[tuple[_AlignedWord, _AlignedWord]]:
     """A longest common subsequence, by forms."""
-    best: list[list[tuple[_Word, _Word]]] = [[] for _ in range(len(ours) + 1)]
+    best: list[list[tuple[_AlignedWord, _AlignedWord]]] = [[] for _ in range(len(ours) + 1)]
     for theirs in reversed(gold):
         below = best.copy()
         for at in reversed(range(len(ours))):

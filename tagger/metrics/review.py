@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagger.data.columns import TAG
 from tagger.data.document import Document
-from tagger.data.tagset import TAG
 from tagger.errors import TaggerError, quoted
 from tagger.formats.tabular import spreadsheet
 from tagger.pipeline.stages import Pipeline, Request
@@ -31,15 +31,18 @@ def least_sure(
     floor = -1.0  # No sentence as sure as this can be among them.
     for done in pipeline.stream(documents, Request(confidence=True)):
         (words, offsets), lengths = done.batch, np.diff(done.batch.offsets)
-        doubts = (ragged.sums(1 - done.confidence.astype(float), offsets) / lengths.clip(1)).round(
-            6
-        )
+        doubts = (
+            ragged.sums(1 - done.annotations.certainty()[0].astype(float), offsets)
+            / lengths.clip(1)
+        ).round(6)
         kept = (doubts > floor) & (lengths > 0)
         tokens = np.flatnonzero(np.repeat(kept, lengths))
         bounds = ragged.offsets_of(lengths[kept])
         texts = ragged.rows(words.take(tokens).strings(), bounds)
-        tags = ragged.rows(done.columns[TAG].take(tokens).strings(), bounds)
-        sure: list[list[float]] = ragged.rows(done.confidence[tokens].tolist(), bounds)
+        tags = ragged.rows(done.annotations.columns[TAG].take(tokens).strings(), bounds)
+        sure: list[list[float]] = ragged.rows(
+            done.annotations.certainty()[0][tokens].tolist(), bounds
+        )
         for one in map(Doubtful, doubts[kept].tolist(), map(tuple, texts), tags, sure):
             chosen.setdefault(one.words, one)
         if budget:  # Keeps memory to the budget.

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from tagger.data.batch import chunked
+from tagger.data.columns import TAG
 from tagger.data.document import Document, TaggedSentence
-from tagger.data.tagset import TAG, Labels
+from tagger.data.tagset import Labels
 from tagger.errors import TaggerError
 from tagger.metrics import statistics
 from tagger.metrics.columns import comparable, shared_columns
@@ -53,7 +54,7 @@ class Scorer:
             if self.pipeline.model.settings.induced:
                 self._induced.append(done)
             else:
-                self._count(done, done.columns[TAG].names)
+                self._count(done, done.annotations.columns[TAG].names)
             yield done
 
     def score_all(self, documents: Iterable[Document], jobs: int | None = None) -> None:
@@ -61,10 +62,13 @@ class Scorer:
             pass
 
     def _count(self, done: Document, names: list[str]) -> None:
-        for column in done.wanted if len(self.pipeline.model.columns) > 1 else ():
+        for column in done.annotations.wanted if len(self.pipeline.model.columns) > 1 else ():
             gold = Labels.of(done.given[column])
             self.tally.add_column(
-                column, comparable(column, gold), comparable(column, done.columns[column]), gold
+                column,
+                comparable(column, gold),
+                comparable(column, done.annotations.columns[column]),
+                gold,
             )
         types, word = word_types(done.batch)
         baseline = np.array([self._baseline.get(one, self._commonest) for one in types], np.int32)
@@ -72,7 +76,7 @@ class Scorer:
         self.tally.add(
             done,
             done.given_tags(self._column),
-            Labels(names, done.columns[TAG].numbers),
+            Labels(names, done.annotations.columns[TAG].numbers),
             Labels(names, baseline[word]),
             np.isin(keys, self.pipeline.model.counts.fingerprints),
         )
@@ -89,7 +93,7 @@ class Scorer:
         names = sorted({name for gold in golds for name in gold.names} | {""})
         table = np.zeros((len(names), len(self.pipeline.model.main.tags)), np.int64)
         for done, gold in zip(self._induced, golds, strict=True):
-            np.add.at(table, (gold.among(names), done.columns[TAG].numbers), 1)
+            np.add.at(table, (gold.among(names), done.annotations.columns[TAG].numbers), 1)
         table[0] = 0  # Not labelled.
         mapped = [names[number] for number in table.argmax(0)]
         for done in self._induced:

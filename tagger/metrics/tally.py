@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from tagger.data.columns import LEMMA
 from tagger.data.document import Document
 from tagger.data.tagset import UNLABELLED, Labels
 from tagger.metrics.figures import Example
@@ -43,8 +44,11 @@ class Tally:
         scored = np.array(list(map(bool, gold.names)), np.bool_)[gold.numbers]
         right = scored & gold.equals(ours)
         self.baseline_right += int((scored & gold.equals(baseline)).sum())
-        steps = np.minimum(done.confidence * CONFIDENCE_STEPS, CONFIDENCE_STEPS - 1)
-        for table, rows in ((self.by_knowledge, done.known), (self.by_confidence, steps)):
+        steps = np.minimum(done.annotations.certainty()[0] * CONFIDENCE_STEPS, CONFIDENCE_STEPS - 1)
+        for table, rows in (
+            (self.by_knowledge, done.annotations.certainty()[1]),
+            (self.by_confidence, steps),
+        ):
             np.add.at(table.ravel(), (2 * rows.astype(np.int64) + right)[scored], 1)
         for one, other, count in zip(*tally(gold.numbers, ours.numbers, scored), strict=True):
             self.pairs[gold.names[one], ours.names[other]] += int(count)
@@ -60,7 +64,7 @@ class Tally:
     def add_column(self, column: str, gold: Labels, ours: Labels, written: Labels) -> None:
         """Count its words, those that are right, and those that have a value."""
         filled = written.among([UNLABELLED, ""]) < 0
-        right = gold.equals(ours) | (~filled & (column == "lemma"))
+        right = gold.equals(ours) | (~filled & (column == LEMMA))
         self.columns[column] += len(right), right.sum(), filled.sum()
 
     def _add_examples(self, done: Document, wrong: Array, gold: Labels, ours: Labels) -> None:

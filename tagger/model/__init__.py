@@ -1,1 +1,1 @@
-"""From counts to a model: smoothing, the unknown-word guesser and the model file."""
+"""From counts to a model, with a folder for each of its parts."""

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from tagger import limits
 from tagger.data.batch import Batch, Spans, chunked
 from tagger.data.document import TaggedSentence
+from tagger.data.sample import Sample, bounded
 from tagger.data.tagset import JOINT, Labels, is_tag
 from tagger.errors import TaggerError, quoted
 from tagger.runtime import hashing, ragged
@@ -19,15 +20,12 @@ from tagger.runtime.forking import lazy
 from tagger.runtime.hashing import tally
 from tagger.text.identity import identify
 from tagger.text.spelling import word_types
+from tagger.tokenize.multiwords import Multiword
 
 Lexicon = Mapping[str, Iterable[str]]
+Item = TypeVar("Item", bound=str | tuple[Any, ...])
 
 FORGOTTEN = -1  # In place of a word or the tag two back, in counts that have been pruned.
-# The kinds of notes: words with their tags and lemmas; tokens with their tags and words; and the
-# words before a full stop that does not end its sentence.
-LEMMAS, MULTIWORDS, STOPS = "lemmas", "multiwords", "stops"
-# From a treebank's text: the chunks around spaces inside sentences, and at their starts and ends.
-GAPS, HEADS, TAILS = "gaps", "heads", "tails"
 _CHUNK_TOKENS = 1_000_000
 
 
@@ -41,11 +39,20 @@ class Events(NamedTuple):
     tag: I32
 
 
+class LemmaEntry(NamedTuple):
+    word: str
+    upos: str
+    xpos: str
+    feats: str
+    lemma: str
+
+
 @dataclass(frozen=True, eq=False)
 class Counts:
     """How often each event occurred: whole numbers from gold tags, fractions from Baum-Welch.
 
-    Counts add, and everything in them is sorted, so the order of shards leaves no trace.
+    `a + b` and `sum(shards)` give the counts of both corpora, and `a * 2` those of one read twice.
+    Everything in them is sorted, so the order of shards leaves no trace. `Tagger.train` takes them.
     """
 
     words: list[str] = field(default_factory=list)
@@ -60,11 +67,15 @@ class Counts:
     # From a treebank: the same words under all their tags at once, and its tokens as written.
     joined: "Counts | None" = None
     tokens: "Counts | None" = None
-    notes: dict[str, dict[str, float]] = field(default_factory=dict)  # Tallies of strings, by kind.
+    lemmas: dict[LemmaEntry, float] = field(default_factory=dict)
+    multiwords: dict[Multiword, float] = field(default_factory=dict)
+    # The words before a full stop that does not end its sentence.
+    inner_stops: dict[str, float] = field(default_factory=dict)
+    sample: Sample = field(default_factory=dict)  # No model keeps this.
 
     @staticmethod
     def from_sentences(sentences: Iterable[TaggedSentence]) -> "Counts":
-        """Count fully tagged sentences of (word, tag) pairs."""
+        """Returns the counts of fully tagged sentences, each a list of (word, tag) pairs."""
         return sum(map(_count, chunked(filter(len, sentences), _CHUNK_TOKENS)), Counts())
 
     @staticmethod
@@ -115,10 +126,10 @@ class Counts:
             classes=other.classes or self.classes,
             joined=_sum(self.joined, other.joined),
             tokens=_sum(self.tokens, other.tokens),
-            notes={
-                kind: _added(self.notes.get(kind, {}), other.notes.get(kind, {}))
-                for kind in sorted({*self.notes, *other.notes})
-            },
+            lemmas=_added(self.lemmas, other.lemmas),
+            multiwords=_added(self.multiwords, other.multiwords),
+            inner_stops=_added(self.inner_stops, other.inner_stops),
+            sample=bounded(_added(self.sample, other.sample)),
         )
 
     def __radd__(self, zero: int) -> "Counts":
@@ -126,10 +137,16 @@ class Counts:
         return self if zero == 0 else NotImplemented
 
     def __mul__(self, factor: float) -> "Counts":
-        notes = {
-            kind: {key: n * factor for key, n in own.items()} for kind, own in self.notes.items()
-        }
-        return replace(self, weights=self.weights * factor, notes=notes)
+        return replace(
+            self,
+            weights=self.weights * factor,
+            joined=self.joined and self.joined * factor,
+            tokens=self.tokens and self.tokens * factor,
+            lemmas=_scaled(self.lemmas, factor),
+            multiwords=_scaled(self.multiwords, factor),
+            inner_stops=_scaled(self.inner_stops, factor),
+            sample=_scaled(self.sample, factor),
+        )
 
     def relabelled(self, tags: list[str]) -> "Counts":
         """With these names for its tags. Those that get the same name become one."""
@@ -145,8 +162,8 @@ class Counts:
             raise TaggerError(f"the lexicon has {bad[0]!r} for a tag")
         return self + replace(Counts(), tags=tags, lexicon=lexicon)
 
-    def knowing(self, *columns: Array) -> Array | slice:
-        """The events in which none of these is forgotten."""
+    def unpruned_rows(self, *columns: Array) -> Array | slice:
+        """Returns the events in which none of these columns is forgotten."""
         if not self.is_pruned:
             return slice(None)
         return np.flatnonzero(np.logical_and.reduce([column != FORGOTTEN for column in columns]))
@@ -175,7 +192,7 @@ class Counts:
     def word_pairs(self) -> tuple[Array, Array, Array]:
         """Previous words, words and counts of the pairs that occurred."""
         word1, word = self.events.word1, self.events.word
-        rows = self.knowing(word1, word)
+        rows = self.unpruned_rows(word1, word)
         return tally(word1[rows], word[rows], self.weights[rows])
 
 
@@ -183,7 +200,11 @@ def _sum(first: Counts | None, second: Counts | None) -> Counts | None:
     return first + second if first and second else first or second
 
 
-def _added(first: dict[str, float], second: dict[str, float]) -> dict[str, float]:
+def _scaled(tally: dict[Item, float], factor: float) -> dict[Item, float]:
+    return {key: count * factor for key, count in tally.items()}
+
+
+def _added(first: dict[Item, float], second: dict[Item, float]) -> dict[Item, float]:
     return {key: first.get(key, 0) + second.get(key, 0) for key in sorted({*first, *second})}
 
 
@@ -260,28 +281,30 @@ def count_tagged(batch: Batch, tags: Labels, weights: Array | None = None) -> Co
     (words, word), offsets = word_types(batch), ragged.union(batch.offsets)
     counts = count_path(words, tags.names, word, tags.numbers, offsets, weights)
     keys = np.unique(fingerprints(words, word, offsets))
-    return replace(counts, fingerprints=keys, notes=_inner_stops(Labels(words, word), offsets))
+    return replace(
+        counts, fingerprints=keys, inner_stops=_inner_stops(Labels(words, word), offsets)
+    )
 
 
-def _inner_stops(words: Labels, offsets: Array) -> dict[str, dict[str, float]]:
+def _inner_stops(words: Labels, offsets: Array) -> dict[str, float]:
     is_word = np.array([name[:1].isalnum() for name in words.names])[words.numbers]
     is_word[offsets[:-1]] = False
     stops = np.flatnonzero((words.among(["."]) == 0)[:-1] & is_word[1:])
     before = Labels(
         [name.lower() for name in words.names], words.numbers[np.setdiff1d(stops, offsets) - 1]
     )
-    return {STOPS: before.counted()} if len(before.numbers) else {}
+    return before.counted()
 
 
 def _size(counts: Counts | None) -> int:
     return len(counts.weights) + _size(counts.joined) if counts else 0
 
 
-def piled(pile: list[Counts], new: Counts) -> list[Counts]:
-    """Counts with the same sum. Only those of like size are added, which takes n log n in all."""
-    while pile and _size(pile[-1]) <= 2 * _size(new):
-        pile, new = pile[:-1], pile[-1] + new
-    return [*pile, new]
+def merge_into(partial_sums: list[Counts], new: Counts) -> list[Counts]:
+    """Adds `new` to a list of partial sums. Only like sizes merge, which takes n log n in all."""
+    while partial_sums and _size(partial_sums[-1]) <= 2 * _size(new):
+        partial_sums, new = partial_sums[:-1], partial_sums[-1] + new
+    return [*partial_sums, new]
 
 
 def _positions(names: list[str], among: list[str]) -> Array:

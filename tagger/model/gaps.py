@@ -9,20 +9,21 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from tagger.classify.training import Features, Schedule, Targets, fit
 from tagger.data.batch import Spans
 from tagger.data.characters import SEPARATOR, codes_of
+from tagger.data.sample import Sample
 from tagger.data.scan import scan
 from tagger.data.tagset import JOINT, Labels
-from tagger.model import guesser
-from tagger.model.counts import GAPS, HEADS, TAILS
 from tagger.runtime.compiled import Array
-from tagger.text import edges
-from tagger.text.conventions import Conventions
-from tagger.text.edges import ABSENT, CAPITAL, LOOKS, PATTERNS, Edges, look, shape
-from tagger.text.sentences import CHUNK, by_rule, describe
-from tagger.text.words import WordSplitter, plain
+from tagger.tokenize import edges
+from tagger.tokenize.conventions import Conventions
+from tagger.tokenize.edges import ABSENT, CAPITAL, LOOKS, PATTERNS, Edges, look, shape
+from tagger.tokenize.sentences import CHUNK, by_rule, describe
+from tagger.tokenize.words import WordSplitter, plain
 
 Notes = Mapping[str, Mapping[str, float]]
+GAPS, HEADS, TAILS = "gaps", "heads", "tails"
 _FEWEST_SENTENCES = 200  # With fewer, the rules do better alone.
 _MOST_GAPS = 300_000  # Of more, a sample is enough.
 _LEAST_USES, _LEAST_OWN_WEIGHT = 3, 0.3  # Of a token. Chosen by cross-validation.
@@ -57,8 +58,10 @@ def count_gaps(texts: Spans, paragraphs: Array) -> dict[str, dict[str, float]]:
     return {kind: own for kind, own in notes.items() if own}
 
 
-def estimate_edges(notes: Notes, conventions: Conventions) -> Edges:
-    gaps, ends = _examples(notes)
+def estimate_edges(sample: Sample, conventions: Conventions) -> Edges:
+    sentences = [one for one, count in sample.items() for _ in range(round(count))]
+    paragraphs = np.array([one.opens_paragraph for one in sentences])
+    gaps, ends = _examples(count_gaps(Spans.of([one.text for one in sentences]), paragraphs))
     if ends.sum() < _FEWEST_SENTENCES:
         return Edges()
     befores, lefts, rights, afters = zip(*(gap.split(JOINT) for gap in gaps), strict=True)
@@ -109,9 +112,7 @@ def _examples(notes: Notes) -> tuple[list[str], Array]:
 
 def _log_odds(features: Array, answers: Array, size: int) -> list[float]:
     """The weight of each of `size` features, from a row of them for each answer."""
-    rows = np.arange(len(answers) + 1)
-    examples = guesser.Examples(rows, answers.astype(np.int32), np.ones(len(answers), np.float32))
-    offsets, bias = rows * features.shape[1], np.zeros(2, np.float32)
-    keys, labels, weights = guesser.fit(examples, features.ravel(), offsets, bias, 0, _LEAST_USES)
+    rows = Features(features.ravel(), np.arange(len(answers) + 1) * features.shape[1])
+    keys, labels, weights = fit(rows, Targets.of(answers), 2, Schedule(least_uses=_LEAST_USES), 0)
     odds: list[float] = np.bincount(keys, np.where(labels, weights, -weights), size).tolist()
     return odds

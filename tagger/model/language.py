@@ -15,8 +15,8 @@ from tagger.data.batch import Batch
 from tagger.errors import TaggerError
 from tagger.hmm import HMM
 from tagger.model.counts import FORGOTTEN, Counts
+from tagger.model.scores.smoothing import bigram_counts, lidstone_rows, witten_bell_rows
 from tagger.model.settings import Settings
-from tagger.model.smoothing import bigram_counts, lidstone_rows, witten_bell_rows
 from tagger.runtime import ragged
 from tagger.runtime.compiled import Array, kernel, step
 from tagger.runtime.forking import lazy
@@ -26,7 +26,7 @@ from tagger.text.spelling import word_types
 class _Chain(NamedTuple):
     """A state is a tag and what is remembered before it. The last is the sentence boundary."""
 
-    moves: Array  # (states, tags + 1): the chance of each next tag,
+    moves: Array  # (states, tags + 1): the probability of each next tag,
     successors: Array  # and the state that it leads to.
 
 
@@ -35,7 +35,7 @@ class _Words(NamedTuple):
 
     offsets: Array
     tags: Array
-    chances: Array
+    probabilities: Array
     floor: Array
 
 
@@ -133,7 +133,7 @@ class LanguageModel:
         self._check_size(len(counts.words))
         emission = np.zeros((len(counts.words) + 2, len(counts.tags) + 1))
         emission[:-1, :-1], emission[-1, -1] = words.floor, 1
-        emission[ragged.owners(words.offsets), words.tags] += words.chances
+        emission[ragged.owners(words.offsets), words.tags] += words.probabilities
         emission[-2, :-1] += 1e-300 * ~emission[:-2, :-1].any(0)
         emission /= emission.sum(0)
         unknown = _unused("<unk>", counts.words)
@@ -159,15 +159,17 @@ class LanguageModel:
 
     def _drawn(self, tags: Array, generator: np.random.Generator) -> list[int]:
         """A known word for each of these tags. The floor's share goes to any word alike."""
-        offsets, emitters, chances, floor = self._words
+        offsets, emitters, probabilities, floor = self._words
         drawn = generator.integers(len(self._counts.words), size=len(tags))
         for tag in np.unique(tags[tags < len(floor)]):
-            own = np.flatnonzero(emitters[: offsets[-2]] == tag)
+            seen_with = np.flatnonzero(emitters[: offsets[-2]] == tag)
             places = np.flatnonzero(tags == tag)
-            shares = np.append(chances[own], floor[tag] * len(self._counts.words) + 1e-300)
+            shares = np.append(
+                probabilities[seen_with], floor[tag] * len(self._counts.words) + 1e-300
+            )
             picks = generator.choice(len(shares), len(places), p=shares / shares.sum())
-            seen = picks < len(own)
-            drawn[places[seen]] = offsets.searchsorted(own[picks[seen]], "right") - 1
+            seen = picks < len(seen_with)
+            drawn[places[seen]] = offsets.searchsorted(seen_with[picks[seen]], "right") - 1
         numbers: list[int] = drawn.tolist()
         return numbers
 
@@ -188,19 +190,25 @@ def _forward(
     result: Array,
 ) -> None:
     """The forward recurrence, over only the states that can be reached."""
-    alpha, live, chances = room
+    alpha, live, probabilities = room
     every_tag = words.tags[words.offsets[-2] :]
     for sentence in range(len(result)):
         alpha[0, -1], live[0, 0], count, now = 1.0, len(chain.moves) - 1, 1, 0
         for row in rows[offsets[sentence] : offsets[sentence + 1]]:
-            own = words.tags[words.offsets[row] : words.offsets[row + 1]]
-            tags = every_tag if words.floor[0] else own
+            seen_with = words.tags[words.offsets[row] : words.offsets[row + 1]]
+            tags = every_tag if words.floor[0] else seen_with
             for tag in tags:
-                chances[tag] = words.floor[tag]
-            for place in range(len(own)):
-                chances[own[place]] += words.chances[words.offsets[row] + place]
+                probabilities[tag] = words.floor[tag]
+            for place in range(len(seen_with)):
+                probabilities[seen_with[place]] += words.probabilities[words.offsets[row] + place]
             count = _advance(
-                chain, tags, chances, alpha[now], live[now, :count], alpha[1 - now], live[1 - now]
+                chain,
+                tags,
+                probabilities,
+                alpha[now],
+                live[now, :count],
+                alpha[1 - now],
+                live[1 - now],
             )
             now, total = 1 - now, 0.0
             for state in live[now, :count]:
@@ -219,7 +227,7 @@ def _forward(
 def _advance(
     chain: _Chain,
     tags: Array,
-    chances: Array,
+    probabilities: Array,
     alpha: Array,
     live: Array,
     onward: Array,
@@ -231,14 +239,14 @@ def _advance(
         for state in live:
             flow, alpha[state] = alpha[state], 0.0
             for tag in range(len(tags)):  # Compiled, it takes several at once.
-                onward[tag] += flow * chain.moves[state, tag] * chances[tag]
+                onward[tag] += flow * chain.moves[state, tag] * probabilities[tag]
         for tag in range(len(tags)):
             reached[count], count = tag, count + (onward[tag] > 0)
         return count
     for state in live:
         for tag in tags:
             flow, target = (
-                alpha[state] * chain.moves[state, tag] * chances[tag],
+                alpha[state] * chain.moves[state, tag] * probabilities[tag],
                 chain.successors[state, tag],
             )
             if onward[target] == 0 and flow > 0:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from tagger.model import lexical, neighbours, smoothing
 from tagger.model.counts import Counts
-from tagger.model.emissions import Emissions
-from tagger.model.neighbours import Neighbours
+from tagger.model.scores import lexical, neighbours, smoothing
+from tagger.model.scores.emissions import Emissions
+from tagger.model.scores.neighbours import Neighbours
+from tagger.model.scores.smoothing import Contexts
+from tagger.model.scores.transitions import Transitions
 from tagger.model.settings import Settings
-from tagger.model.smoothing import Contexts
-from tagger.model.transitions import Transitions
 from tagger.model.vocabulary import word_keys
 from tagger.runtime.forking import lazy
 from tagger.runtime.parallel import together

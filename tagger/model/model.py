@@ -6,9 +6,10 @@ from typing import cast
 import numpy as np
 
 from tagger import limits
-from tagger.data.tagset import FILLED, JOINT, TAG, TAG_COLUMNS, UNLABELLED, Tagset
+from tagger.data.columns import FILLED, LEMMA, TAG, TAG_COLUMNS, UPOS, XPOS
+from tagger.data.tagset import JOINT, UNLABELLED, Tagset
 from tagger.errors import TaggerError
-from tagger.model.counts import GAPS, LEMMAS, MULTIWORDS, STOPS, Counts
+from tagger.model.counts import Counts
 from tagger.model.layer import Layer, estimate_layer, estimators
 from tagger.model.pruning import pruned
 from tagger.model.settings import Settings
@@ -16,7 +17,7 @@ from tagger.model.units import needs_units, unit_counts
 from tagger.runtime.compiled import Array
 from tagger.runtime.forking import lazy
 from tagger.runtime.parallel import together
-from tagger.text.conventions import Conventions, learn_conventions
+from tagger.tokenize.conventions import Conventions, learn_conventions
 
 # Rules cut a token such as "don't" into its words. Past this share of other tokens that have
 # several, or with any whose words are not its parts, a model learns to expand them.
@@ -57,14 +58,14 @@ class Model:
         """Those of CoNLL-U that it can fill."""
         values = self.finest.values
         filled = [name for name in TAG_COLUMNS if {*values.get(name, ())} - {UNLABELLED}]
-        own = [name for name in TAG_COLUMNS if name in filled or name in FILLED[self.column]]
-        return ["lemma"] * (LEMMAS in self.counts.notes) + own
+        tags = [name for name in TAG_COLUMNS if name in filled or name in FILLED[self.column]]
+        return [LEMMA] * bool(self.counts.lemmas) + tags
 
     @lazy
     def all_tags(self) -> frozenset[str]:
         """The values of its UPOS and XPOS columns."""
         values = self.finest.values
-        return frozenset(tag for name in (TAG, "upos", "xpos") for tag in values.get(name, ()))
+        return frozenset(tag for name in (TAG, UPOS, XPOS) for tag in values.get(name, ()))
 
     @lazy
     def refined(self) -> Array:
@@ -109,7 +110,7 @@ def estimate(counts: Counts, settings: Settings, word_contexts: bool = True) -> 
         lambda: conventions_of(whole),  # Last, as it holds the GIL, which the others need to start.
     )
     main = Layer(counts.tags, settings.order, contexts, emissions, neighbours)
-    return Model(settings, counts, conventions, main, joined, units)
+    return Model(settings, replace(counts, sample={}), conventions, main, joined, units)
 
 
 def _units_layer(counts: Counts, settings: Settings) -> Layer | None:
@@ -121,12 +122,12 @@ def _units_layer(counts: Counts, settings: Settings) -> Layer | None:
 
 def conventions_of(counts: Counts) -> Conventions:
     tokens = counts.tokens or counts
-    found = learn_conventions(tokens.words, *tokens.word_pairs(), counts.notes.get(STOPS, {}))
-    if GAPS not in counts.notes:
+    found = learn_conventions(tokens.words, *tokens.word_pairs(), counts.inner_stops)
+    if not any(sentence.text for sentence in counts.sample):
         return found
     from tagger.model.gaps import estimate_edges  # The rules' patterns are slow to compile.
 
-    return replace(found, edges=estimate_edges(counts.notes, found))
+    return replace(found, edges=estimate_edges(counts.sample, found))
 
 
 def _refined(joined: list[str], tagset: Tagset) -> list[str]:
@@ -140,18 +141,21 @@ def _refined(joined: list[str], tagset: Tagset) -> list[str]:
 
 def _useful(counts: Counts, tagset: Tagset) -> Counts:
     """Without the further counts that would add nothing."""
-    multiwords = [(key.split(JOINT), n) for key, n in counts.notes.get(MULTIWORDS, {}).items()]
-    share = sum(n for (token, *_), n in multiwords if "'" not in token) / counts.weights.sum()
-    is_irregular = any(token != "".join(words) for (token, _, *words), _ in multiwords)
+    share = (
+        sum(n for one, n in counts.multiwords.items() if "'" not in one.token)
+        / counts.weights.sum()
+    )
+    is_irregular = any(one.token != "".join(one.words) for one in counts.multiwords)
     if not (is_irregular or share > _STRAY_MULTIWORDS):
-        notes = {name: own for name, own in counts.notes.items() if name != MULTIWORDS}
-        counts = replace(counts, tokens=None, notes=notes)
+        counts = replace(counts, tokens=None, multiwords={})
     joined = counts.joined
     if joined:
         values = Tagset(joined.tags, tagset.column).values
         others = (values[name] for name in TAG_COLUMNS if name not in tagset.values)
         joined = (
-            _covering(joined, tagset) if any({*own} != {UNLABELLED} for own in others) else None
+            _covering(joined, tagset)
+            if any({*column} != {UNLABELLED} for column in others)
+            else None
         )
     return replace(counts, joined=joined)
 
@@ -160,10 +164,10 @@ def _covering(joined: Counts, tagset: Tagset) -> Counts:
     """With a tag to refine each of the main layer's, and no more than fit."""
 
     def bare(values: dict[str, list[str]], number: int) -> str:
-        own = (
+        parts = (
             values[name][number] if name in tagset.values else UNLABELLED for name in TAG_COLUMNS
         )
-        return JOINT.join(own)
+        return JOINT.join(parts)
 
     values, room = Tagset(joined.tags, tagset.column).values, limits.TAGS - len(tagset.tags)
     if len(joined.tags) > room:

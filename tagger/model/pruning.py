@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from tagger.model.counts import FORGOTTEN, Counts, Events
-from tagger.model.smoothing import context_keys
+from tagger.model.scores.smoothing import context_keys
 from tagger.model.vocabulary import word_keys
 from tagger.runtime import hashing
 from tagger.runtime.compiled import Array

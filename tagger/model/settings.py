@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tagger.data.tagset import FILLED
+from tagger.data.columns import FILLED
 from tagger.errors import TaggerError
 
 SMOOTHINGS = ("contextual", "none", "laplace", "lidstone")

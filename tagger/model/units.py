@@ -10,9 +10,9 @@ from tagger.data.batch import Spans
 from tagger.data.characters import SEPARATOR
 from tagger.data.scan import scan
 from tagger.model.counts import Counts, Events
-from tagger.model.multiwords import PLUS
 from tagger.runtime import ragged
 from tagger.runtime.compiled import Array
+from tagger.tokenize.multiwords import PLUS
 
 # A unit is a token by itself, the last of several, or the first, second or a later one.
 PLACES = "SE12M"
@@ -50,11 +50,13 @@ def unit_counts(counts: Counts, cut: bool) -> Counts:
     tag2, word1, tag1, word, tag = counts.events
     tag2, tag1, tag, sizes = coarse[tag2], coarse[tag1], coarse[tag], np.diff(offsets)
 
-    def tagged(own: Array, place: Array, size: Array) -> Array:
+    def tagged(word_tag: Array, place: Array, size: Array) -> Array:
         position = np.where(
             place == size - 1, np.where(size == 1, SINGLE, LAST), FIRST + place.clip(0, 2)
         )
-        return np.where(own == len(tags), len(PLACES) * len(tags), own * len(PLACES) + position)
+        return np.where(
+            word_tag == len(tags), len(PLACES) * len(tags), word_tag * len(PLACES) + position
+        )
 
     # An event for each unit of each event's word. Its history may reach into the word before.
     row = np.repeat(np.arange(len(word)), sizes[word])

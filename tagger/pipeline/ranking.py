@@ -3,9 +3,10 @@
 import heapq
 
 from tagger.data.batch import Batch
+from tagger.data.columns import TAG
 from tagger.data.document import Path
 from tagger.data.results import records_of
-from tagger.data.tagset import TAG, Tagset
+from tagger.data.tagset import Tagset
 from tagger.decode.decoder import Decoder
 from tagger.decode.lattice import NONE_GIVEN, build_lattice
 from tagger.decode.nbest import Ranking, n_best
@@ -27,8 +28,11 @@ def best_paths(
     for end in batch.offsets.tolist()[1:]:
         paths: list[Path] = []
         while done < end:
-            own = named(next(pieces), tagset)
-            paths, done = joined(paths, own, n) if paths else own, done + len(own[0].tags)
+            endings = named(next(pieces), tagset)
+            paths, done = (
+                joined(paths, endings, n) if paths else endings,
+                done + len(endings[0].tags),
+            )
         ranked.append(paths or [Path([], 0.0)])
     return ranked
 

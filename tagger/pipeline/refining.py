@@ -3,12 +3,12 @@
 import numpy as np
 
 from tagger.data.batch import Spans
+from tagger.data.columns import LEMMA, TAG, TAG_COLUMNS
 from tagger.data.document import Document
-from tagger.data.tagset import JOINT, TAG, TAG_COLUMNS, UNLABELLED, Labels
+from tagger.data.tagset import JOINT, UNLABELLED, Labels
 from tagger.decode.decoder import Decoder
-from tagger.model.counts import LEMMAS
-from tagger.model.edits import Edits, estimate_edits
-from tagger.model.lemmas import lemmatise
+from tagger.model.lemmas.edits import Edits, estimate_edits
+from tagger.model.lemmas.lemmatiser import lemmatise
 from tagger.model.model import Model
 from tagger.runtime import hashing
 from tagger.runtime.cache import Cache
@@ -31,16 +31,16 @@ class Refiner:
     @lazy
     def _edits(self) -> Handle[Edits]:
         counts = self._model.counts
-        return Handle(estimate_edits(counts.notes[LEMMAS], counts.words))
+        return Handle(estimate_edits(counts.lemmas, counts.words))
 
     def refine(self, document: Document) -> None:
-        tags = document.columns[TAG].numbers
+        tags = document.annotations.columns[TAG].numbers
         if self._decoder:
             tags = self._decoder.best_path(document.batch, tags)
-        for name in {*document.wanted} - {*document.columns, "lemma"}:
-            document.columns[name] = Labels(self._model.finest.values[name], tags)
-        if "lemma" in document.wanted:
-            document.columns["lemma"] = self._lemmas(document.batch.words, tags)
+        for name in {*document.annotations.wanted} - {*document.annotations.columns, LEMMA}:
+            document.annotations.columns[name] = Labels(self._model.finest.values[name], tags)
+        if LEMMA in document.annotations.wanted:
+            document.annotations.columns[LEMMA] = self._lemmas(document.batch.words, tags)
 
     def _lemmas(self, words: Spans, tags: Array) -> Labels:
         numbers, firsts = hashing.number(keys := hashing.mixed(words.keys(), tags))

@@ -1,28 +1,31 @@
 """From the units that rules cut raw text into, to tokens and then to their words."""
 
+from typing import cast
+
 import numpy as np
 
 from tagger.data.batch import Spans
 from tagger.data.document import Document
+from tagger.data.raw import ELEMENT_EDGE
 from tagger.data.tagset import Labels
 from tagger.decode.candidates import Pruning
 from tagger.decode.decoder import NARROW, Decoder
-from tagger.model.counts import MULTIWORDS
 from tagger.model.layer import Layer
 from tagger.model.model import Model
-from tagger.model.multiwords import PLUS, Expander
 from tagger.model.units import LAST, PLACES
 from tagger.runtime import ragged
 from tagger.runtime.compiled import Array
 from tagger.runtime.forking import lazy
-from tagger.text.words import folded
+from tagger.tokenize.multiwords import PLUS, Expander
+from tagger.tokenize.words import folded
 
 # A character may stand anywhere in any word. With the usual pruning, Chinese words lose 0.8 points.
 _UNITS = Pruning(ratio=0.002, most=16, beam=6.0, margin=5.0)
 
 
 class Splitter:
-    def __init__(self, model: Model, layer: Layer) -> None:
+    def __init__(self, model: Model) -> None:
+        layer = cast(Layer, model.units)
         self._model, self._decoder, self._tags = (
             model,
             Decoder(layer, _UNITS if model.cuts_units else NARROW),
@@ -33,7 +36,7 @@ class Splitter:
 
     @lazy
     def _expander(self) -> Expander:
-        return Expander(self._model.counts.notes.get(MULTIWORDS, {}))
+        return Expander(self._model.counts.multiwords)
 
     def split(self, document: Document) -> None:
         tags = self._decoder.best_path(document.batch)
@@ -49,30 +52,34 @@ class Splitter:
         ends[offsets[1:] - 1] = True
         gaps = Spans(written.codes, written.ends[:-1], written.starts[1:])
         spaced = gaps.lengths() > 0
-        if "spaced words" not in self._model.conventions.habits:
+        if "spaced words" not in self._model.conventions.flags:
             # A line break inside a word is only the wrapping of text that has no spaces.
             ends[:-1] |= spaced & ~np.isin(gaps.codes[gaps.starts], list(b"\r\n"))
+        ends[:-1] |= spaced & (gaps.codes[gaps.starts] == ord(ELEMENT_EDGE))
         lasts = np.flatnonzero(ends)
         firsts = np.append(0, lasts[:-1] + 1)
         tokens = Spans(written.codes, written.starts[firsts], written.ends[lasts])
         odd = (spaced & ((gaps.lengths() > 1) | (gaps.codes[gaps.starts] != ord(" ")))) & ~ends[:-1]
         odd = np.append(odd, False) | (words.starts != written.starts)
         respelled = np.unique(np.searchsorted(lasts, np.flatnonzero(odd)))
-        joint = " " * ("spaced words" in self._model.conventions.habits)
+        joint = " " * ("spaced words" in self._model.conventions.flags)
         forms = [
             words.string(first) if first == last else joint.join(tokens.string(token).split())
             for token, first, last in zip(
                 respelled, firsts[respelled], lasts[respelled], strict=True
             )
         ]
-        document.keep(firsts, tokens.replaced(respelled, forms), tokens)
+        document.replace_words(firsts, tokens.replaced(respelled, forms), tokens)
         return lasts
 
     def _expand(self, document: Document, tags: Array) -> None:
         forms, which = document.batch.words, np.flatnonzero(self._has_several[tags])
         cases = Labels.joined([Labels.of(forms.take(which)), Labels(self._tags, tags[which])], "\t")
         pairs = (name.split("\t") for name in cases.names)
-        expansions = [self._expander.words(token, folded(token), own) for token, own in pairs]
+        expansions = [
+            self._expander.words(token, folded(token), tags_of_words)
+            for token, tags_of_words in pairs
+        ]
         lengths = np.array(list(map(len, expansions)))
         sizes = np.ones(len(tags), np.int64)
         sizes[which] = lengths[cases.numbers]
@@ -80,6 +87,6 @@ class Splitter:
         places = ragged.ranges(ragged.offsets_of(sizes)[which], sizes[which])
         parts = ragged.ranges(ragged.offsets_of(lengths)[cases.numbers], sizes[which])
         new = Spans.of([word for words in expansions for word in words]).take(parts)
-        document.keep(
+        document.replace_words(
             origins, forms.take(origins).replaced(places, new), document.written.take(origins)
         )

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from tagger.data.batch import Batch
-from tagger.data.document import Document, Path
+from tagger.data.document import Annotations, Document, Path
 from tagger.data.tagset import Labels
 from tagger.decode.candidates import FREE, Pruning
 from tagger.decode.decoder import BROAD, NARROW, WIDE, Decoder
@@ -15,20 +15,18 @@ from tagger.decode.lattice import NONE_GIVEN, build_lattice
 from tagger.decode.posteriors import confidence, posteriors
 from tagger.errors import TaggerError, quoted
 from tagger.model.counts import Lexicon, spelled_lexicon
-from tagger.model.layer import Layer
 from tagger.model.model import Model
 from tagger.pipeline.ranking import best_paths
+from tagger.pipeline.tokenizer import Tokenizer
 from tagger.runtime.compiled import Array
 from tagger.runtime.forking import lazy
 from tagger.runtime.parallel import ordered_map
 
 if TYPE_CHECKING:
     from tagger.pipeline.refining import Refiner
-    from tagger.pipeline.splitting import Splitter
-    from tagger.text.segmenter import Segmenter
 
 DECODERS = ("viterbi", "posterior")
-_PREPARED_WORDS, _STRETCH, _INDENT = 30_000, 2**18, 200
+_PREPARED_WORDS = 30_000
 
 
 class Request(NamedTuple):
@@ -55,7 +53,7 @@ class Pipeline:
             if lacking := [tag for tag in tags if tag not in numbers]:
                 raise UnknownTagError(_lacks(word, lacking[0]))
         self._lexicon = {word: [numbers[tag] for tag in tags] for word, tags in allowed.items()}
-        self._segmenters: list[Segmenter] = []
+        self.tokenizer = Tokenizer(model.conventions, model)
 
     def decoder(self, pruning: Pruning) -> Decoder:
         return Decoder(self.model.main, pruning, self.model.tagset.coarse, self._lexicon)
@@ -73,12 +71,6 @@ class Pipeline:
         return self.decoder(WIDE)
 
     @lazy
-    def _splitter(self) -> "Splitter":
-        from tagger.pipeline.splitting import Splitter
-
-        return Splitter(self.model, cast(Layer, self.model.units))
-
-    @lazy
     def _refiner(self) -> "Refiner":
         from tagger.pipeline.refining import Refiner
 
@@ -86,12 +78,12 @@ class Pipeline:
 
     def columns(self, names: Sequence[str]) -> list[str]:
         """The columns of these names, which the model must have; `all` stands for those it has."""
-        own = self.model.columns
-        if lacking := [name for name in names if name not in (*own, "all")]:
-            cause = f"the model has no {quoted(lacking[0])} column, only {', '.join(own)}"
+        available = self.model.columns
+        if lacking := [name for name in names if name not in (*available, "all")]:
+            cause = f"the model has no {quoted(lacking[0])} column, only {', '.join(available)}"
             raise TaggerError(f"{cause}; training on CoNLL-U learns all that the file has")
         return list(
-            dict.fromkeys(one for name in names for one in (own if name == "all" else [name]))
+            dict.fromkeys(one for name in names for one in (available if name == "all" else [name]))
         )
 
     def prepare(self) -> None:
@@ -100,51 +92,22 @@ class Pipeline:
         common = np.argsort(-counts.word_totals(), kind="stable")[:_PREPARED_WORDS]
         self.narrow.prepare([counts.words[number] for number in common.tolist()])
 
-    def segment(
-        self, text: str, final: bool = True, opens_line: bool = True
-    ) -> tuple[Document, int]:
-        """The sentences of raw text, and where the rest begins, which more text could change."""
-        from tagger.text.segmenter import Segmenter  # Its patterns are slow to compile.
-
-        try:
-            segmenter = self._segmenters.pop()
-        except IndexError:
-            segmenter = Segmenter(self.model.conventions, by_unit=self.model.cuts_units)
-        result = segmenter.segment(text, final, opens_line)
-        self._segmenters.append(segmenter)
-        return result
-
-    def split(self, text: str) -> Iterator[Document]:
-        """A whole text, a stretch at a time."""
-        if not isinstance(text, str):
-            raise TypeError("expected a string; use tag or tag_sents for lists of tokens")
-        start = end = 0
-        stretch = _STRETCH // 8 if self.model.cuts_units else _STRETCH  # As many tokens either way.
-        while end < len(text):
-            end += max(stretch, end - start)
-            opens_line = text[max(start - _INDENT, 0) : start].rstrip(" \t")[-1:] in "\r\n"
-            document, rest = self.segment(text[start:end], end >= len(text), opens_line)
-            document.offset, start = start, start + rest
-            yield document
-
     def stream(
         self, documents: Iterable[Document], request: Request, jobs: int | None = None
     ) -> Iterator[Document]:
         return ordered_map(partial(self.run, request=request), documents, jobs)
 
     def run(self, document: Document, request: Request) -> Document:
+        """Gives the document new annotations, as many as are requested, and returns it."""
         tagset = self.model.tagset
-        if self.model.units and document.is_raw:
-            self._splitter.split(document)
+        document.annotations = Annotations(tagset.column, wanted=request.columns)
         given = self.given(document) if request.keep_tags else NONE_GIVEN
         tags = self._tag(document, given, request)
-        document.column = tagset.column
-        document.columns = {name: Labels(values, tags) for name, values in tagset.values.items()}
-        document.wanted = request.columns
-        if request.columns and not {*request.columns} <= {*document.columns}:
+        document.annotations.columns = {name: Labels(v, tags) for name, v in tagset.values.items()}
+        if request.columns and not {*request.columns} <= {*document.annotations.columns}:
             self._refiner.refine(document)
         if request.nbest:
-            document.paths = self.rank(document.batch, request.nbest, given)
+            document.annotations.paths = self.rank(document.batch, request.nbest, given)
         return document
 
     def given(self, document: Document) -> Array:
@@ -172,8 +135,8 @@ class Pipeline:
             found = posteriors(lattice, self.broad.transitions, self.model.temperature)
             tags = tags if request.decoder == "viterbi" else found.likeliest
             if request.confidence:
-                document.confidence = confidence(lattice, found, tags)
-                document.known = lattice.known()
+                document.annotations.confidence = confidence(lattice, found, tags)
+                document.annotations.known = lattice.known()
         return tags
 
 

@@ -56,7 +56,8 @@ def _plot(points: list[CurvePoint]) -> dict[str, Any]:
     floor = min(math.floor(5 * min(y for line in lines.values() for _, y in line)), 4) / 5
     return {
         "lines": {
-            name: [(x, (y - floor) / (1 - floor)) for x, y in own] for name, own in lines.items()
+            name: [(x, (y - floor) / (1 - floor)) for x, y in series]
+            for name, series in lines.items()
         },
         "across": [(x, one.tokens) for x, one in zip(xs, points, strict=True)][::-2],
         "up": [(step / 4, floor + (1 - floor) * step / 4) for step in range(5)],

@@ -1,7 +1,7 @@
 """An explanation in words, for both the terminal and the page."""
 
 from tagger.hmm.display import probability
-from tagger.metrics.explanation import Candidate, Column, Reason, Reasoning
+from tagger.metrics.explanation import Candidate, ExplainedWord, Reason, Reasoning
 
 _POSTERIOR = ("Posterior", "the chance that the word has this tag, over all paths.")
 _LOG_SCORES = [
@@ -40,8 +40,8 @@ def paths(explanation: Reasoning) -> list[str]:
     totals = totals or [f"{path.score:.2f}" for path in found]
     words = [column.word for column in explanation.columns]
     return [
-        f"{name} ({own}): {' '.join(map('{}/{}'.format, words, path.tags))}"
-        for name, own, path in zip(("Best path", "Runner-up"), totals, found, strict=False)
+        f"{name} ({score}): {' '.join(map('{}/{}'.format, words, path.tags))}"
+        for name, score, path in zip(("Best path", "Runner-up"), totals, found, strict=False)
     ]
 
 
@@ -66,12 +66,12 @@ def total(explanation: Reasoning) -> str:
     )
 
 
-def contest(column: Column) -> str:
+def contest(column: ExplainedWord) -> str:
     tags = " over ".join(one.tag for one in column.candidates[:2])
     return f"{column.word} is unknown. Context aside, its spelling weighs thus for {tags}:"
 
 
-def sides(column: Column) -> list[tuple[str, list[Reason]]]:
+def sides(column: ExplainedWord) -> list[tuple[str, list[Reason]]]:
     """The evidence for the chosen tag, and that against it."""
     tag, reasons = column.candidates[0].tag, column.reasons
     both = [

@@ -43,7 +43,7 @@ def refuse_read_only(path: PathLike) -> None:
 def replacing(path: PathLike, durable: bool = False) -> Iterator[BinaryIO]:
     """Yields a stream whose content takes the place of `path` once the block has succeeded.
 
-    A `durable` file is on the disk before it gets its name, so a power cut cannot leave holes in it.
+    A `durable` file is on the disk before it gets its name, so a power cut leaves no holes in it.
     """
     exists = os.path.exists(path)
     if exists and not os.path.isfile(path):  # A device or a pipe must stay one.

@@ -16,7 +16,7 @@ MISSING = -1
 # slower. A full one spills into the next. Values are stored plus one, so that zero is vacant.
 _SLOTS = 5
 BUCKET = np.dtype([("keys", "<u8", _SLOTS), ("values", "<i4", _SLOTS), ("used", "<i4")])
-Table = Annotated[Array, BUCKET]
+HashTable = Annotated[Array, BUCKET]
 SEED = np.uint64(0x243F6A8885A308D3)
 _MULTIPLIER, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 _LOOK_AHEAD, _FEW_KEYS = 32, 10_000

@@ -1,1 +1,1 @@
-"""Text as compiled code sees it, and raw prose cut into sentences and tokens."""
+"""What a token is for look-up: its spelling, its letter case and its place in a sentence."""

@@ -15,7 +15,7 @@ _DOT_ABOVE, _CAPITAL_I, _SMALL_I, _DOTTED_I = map(ord, f"\u0307Ii{DOTTED_I}")
 _MOST_MARKS = 30  # In a row, as in stream-safe text.
 
 
-class Word(NamedTuple):
+class SpelledWord(NamedTuple):
     letters: Array
     lowered: Array
     exact: Key
@@ -40,10 +40,10 @@ class Spelled(NamedTuple):
 
 
 @step
-def word_at(spelled: Spelled, number: int, characters: Array) -> Word:
+def word_at(spelled: Spelled, number: int, characters: Array) -> SpelledWord:
     letters, lowered, offsets, exact, folded = spelled
-    own = slice(offsets[number], offsets[number + 1])
-    return Word(letters[own], lowered[own], exact[number], folded[number], characters)
+    span = slice(offsets[number], offsets[number + 1])
+    return SpelledWord(letters[span], lowered[span], exact[number], folded[number], characters)
 
 
 @step

@@ -194,3 +194,21 @@ def test_shell_completion(command):
         "COMP_CWORD": "3",
     }
     assert subprocess.check_output(command, env=os.environ | request).strip() == b"plain,en-penn"
+
+
+def test_a_closed_pipe_is_quiet_as_windows_reports_it():
+    script = """
+import errno, io, sys, tagger.cli
+
+class Closed(io.RawIOBase):
+    def writable(self):
+        return True
+
+    def write(self, data):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+sys.stdout = io.TextIOWrapper(Closed())
+tagger.cli.main(["tag"])
+"""
+    done = subprocess.run([sys.executable, "-c", script], input=b"Hi", capture_output=True)
+    assert (done.returncode, done.stderr) == (141, b"")

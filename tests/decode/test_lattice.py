@@ -17,8 +17,8 @@ from tagger.decode.decoder import NARROW
 from tagger.decode.lattice import build_lattice
 from tagger.decode.posteriors import confidence, expected_counts, posteriors
 from tagger.decode.viterbi import best_path
-from tagger.model import smoothing
-from tagger.model.trie import UNITS_PER_NAT
+from tagger.model.scores import smoothing
+from tagger.model.scores.trie import UNITS_PER_NAT
 from tagger.pipeline.ranking import best_paths
 from tagger.runtime import hashing, ragged
 

@@ -11,8 +11,8 @@ from tagger import Tagger
 from tagger.data.batch import Batch
 from tagger.decode.candidates import FREE, Pruning
 from tagger.decode.lattice import NONE_GIVEN, build_lattice
-from tagger.model import neighbours
-from tagger.model.trie import UNITS_PER_NAT
+from tagger.model.scores import neighbours
+from tagger.model.scores.trie import UNITS_PER_NAT
 
 WORDS, TAGS = ["the", "a", "b", "c", "d", "e"], "UVWXYZ"
 MARGIN, ROUNDING = 1.0, 0.13
@@ -37,8 +37,8 @@ def lifts(corpus, word, step):
     totals = Counter(tag for _, tag in tokens)
     places = [place for place, token in enumerate(tokens) if token[0] == word]
     seen = Counter(tokens[(place + step) % len(tokens)][1] for place in places)
-    reserve = neighbours.K_NEIGHBOUR * len(seen)
-    return np.log([seen[tag] * len(tokens) / totals[tag] + reserve for tag in TAGS])
+    backoff_mass = neighbours.K_NEIGHBOUR * len(seen)
+    return np.log([seen[tag] * len(tokens) / totals[tag] + backoff_mass for tag in TAGS])
 
 
 def shortlisted(tagger, words, given=NONE_GIVEN):

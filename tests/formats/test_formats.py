@@ -219,3 +219,10 @@ def test_retagging_real_treebanks_changes_one_column(data, run, model, column):
         )
         assert retagged != original
         assert without_column(retagged) == without_column(original)
+
+
+def test_other_habits_of_corpora(write):
+    expected = [[("a_b", "NN"), ("1/2", "CD")]]
+    assert read_corpus(write("claws.txt", "a_b_NN 1/2_CD\n")) == expected
+    trees = "<DOC>\n<S ID=1>\n( (S (NN a_b) (CD 1\\/2)) )\n</S>\n( END_OF_TEXT_UNIT )\n"
+    assert read_corpus(write("a.mrg", trees)) == read_corpus(write("trees", trees)) == expected

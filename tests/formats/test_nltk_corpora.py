@@ -59,3 +59,26 @@ def test_categories(nltk_data):
         read_corpus("nltk:brown:new")
     with pytest.raises(TaggerError, match="it has none"):
         read_corpus("nltk:treebank:news")
+
+
+def test_a_map_that_does_not_fit_is_refused(nltk_data, write):
+    with pytest.raises(TaggerError, match="no map"):
+        read_corpus(
+            write("a", "o/ART-X mar/NPROPX de/PREP lá/ADV e/KC é/V azul/ADJ"), tagset="universal"
+        )
+
+
+def test_nltk_corpora_of_other_shapes(monkeypatch, tmp_path):
+    files = {
+        "nps_chat/a.xml": '<Session><Posts><Post class="Greet" user="a">hi<terminals>'
+        '<t pos="UH" word="hi"/></terminals></Post></Posts></Session>',
+        "switchboard/tagged": "A.1: hi/UH\n",
+        "semcor/brown1/tagfiles/br-a01.xml": '<contextfile><context><p><s snum="1">'
+        '<wf cmd="ignore" pos="UH">hi</wf></s></p></context></contextfile>',
+    }
+    for name, text in files.items():
+        (path := tmp_path / "corpora" / name).parent.mkdir(parents=True)
+        path.write_text(text)
+    monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
+    for name in files:
+        assert read_corpus(f"nltk:{name.partition('/')[0]}") == [[("hi", "UH")]]

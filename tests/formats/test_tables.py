@@ -4,12 +4,15 @@ import csv
 import io
 import json
 import random
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 from tagger import TaggerError, read_corpus, read_lexicon
+from tagger.cli import main
 
 GOLD = [
     [("The", "DET"), ("cat", "NOUN"), ("left", "VERB"), (".", "PUNCT")],
@@ -72,12 +75,21 @@ def test_words_and_tags_are_found_and_only_tags_change(write, run, name):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (table("{t}⇥{w}"), "column 2 seems to hold the words, after their tags"),
-        (table("{w}⇥{w}⇥{t}").replace("\tThe", "\tthe"), "column 2 seems to hold lemmas"),
-        ("id\twho\n1\tAnn\n2\tAnn\n", "no column is headed word or text"),
-        ("Ann\tLondon\nBob\tLondon\n", "column 2 seems to hold words"),
-        ("the\t5021\ncat\t17\n", "column 2 seems to hold figures"),
-        ("1\tGreat phone, works well\n2\tIt broke in a week\n", "column 2 seems to hold texts"),
+        (table("{t}⇥{w}"), "column 2, with 'The', may not hold tags"),
+        (table("{w}⇥{w}⇥{t}").replace("\tThe", "\tthe"), "column 2, with 'the', may not"),
+        ("id\twho\n1\tAnn\n2\tAnn\n", "with 'who', may not hold tags"),
+        ("Ann\tLondon\nBob\tLondon\n", "with 'London', may not hold tags"),
+        ("the\t5021\ncat\t17\n", "with '5021', may not hold tags"),
+        ("name,country\nParis,FR\nRome,IT\n", "with 'FR', may not hold tags"),
+        ("Paris\tB-LOC\nis\tO\n", "with 'B-LOC', may not hold tags"),
+        ("Der ART\nHund SUBST\n", "with 'ART', may not hold tags"),
+        ("1\tGreat phone, works well\n2\tIt broke in a week\n", "column 2 holds texts"),
+        ("review,rating\nBroke after a day.,1\n", "column 1 holds texts"),
+        ("Broke after a day.,1\nWorks well.,5\n", "column 1 holds texts"),
+        ("review\nBroke after a day.\n", "column 1 holds texts"),
+        ("我很喜欢这部电影。\n", "column 1 holds texts"),
+        ("id,form,text\n1,contact,Please call me back.\n", "'form' may hold words"),
+        ("text,words\nThe cat sat.,3\n", "'words' may hold words"),
         (table("{n}⇥{w}⇥l⇥l⇥{t}⇥{t}" + "⇥_" * 8, "", "\n"), "CoNLL-2009"),
     ],
 )
@@ -87,6 +99,7 @@ def test_an_ambiguous_table_is_refused_with_the_option_that_settles_it(
     message = fails("tag", write("a.tsv", content))
     assert cause in message
     assert "--fields" in message
+    assert "--text" in message
 
 
 def test_fields_name_the_columns(write, run):
@@ -215,3 +228,82 @@ def test_text_may_name_one_of_the_fields(write, run):
 def test_a_sentence_number_may_be_typed_in_full_width(write):
     file = write("a.csv", "sentence,word,tag\n1,a,X\n１,b,X\n2,c,X\n")
     assert read_corpus(file) == [[("a", "X"), ("b", "X")], [("c", "X")]]
+
+
+def test_a_corpus_may_have_any_tagset_but_not_lemmas_in_its_place(write):
+    assert read_corpus(write("a.tsv", "Der\tART\nHund\tSUBST\n"))[0][1] == ("Hund", "SUBST")
+    lemmas = "".join(f"w{number}s\tw{number}\n" for number in range(100))
+    for content in (lemmas, table("{t}⇥{w}"), table("{w}⇥l{w}⇥{t}")):
+        with pytest.raises(TaggerError, match="may not hold tags"):
+            read_corpus(write("a.tsv", content))
+
+
+def test_a_models_own_tags_are_known_for_tags(write, run):
+    run("train", write("a.tsv", "Der\tART\nHund\tSUBST\n"), "-o", "m")
+    assert run("tag", "-m", "m", write("b.tsv", "Der\tSUBST\n")) == "Der\tART\n"
+
+
+def test_texts_keep_their_labels(write, run):
+    assert run("tag", write("a.csv", "text,label\nGreat,pos\n")).endswith(",Great,ADJ,1,pos\n")
+    run("train", write("zh.slash", "我/r 很/d 喜欢/v 电影/n 。/w\n"), "-o", "m")
+    output = run("tag", "-m", "m", write("b.csv", "label,text\n1,我很喜欢电影。\n"))
+    found = [(row["word"], row["label"]) for row in csv.DictReader(io.StringIO(output))]
+    assert found == [(word, "1") for word in ("我", "很", "喜欢", "电影", "。")]
+
+
+def test_a_column_that_only_has_our_heading_is_kept(write, run):
+    once = run("tag", write("a.csv", "word,tag,confidence\nParis,B-LOC,0.3\n"), "--confidence")
+    assert once.startswith("word,tag,confidence,tagger_tag,tagger_confidence,known\n")
+    assert "Paris,B-LOC,0.3,PROPN," in once
+    assert run("tag", write("b.csv", once), "--confidence") == once
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_table_loses_a_field_that_is_not_ours(write, seed):
+    rng, written = random.Random(seed), 0
+    headings = ["word", "text", "form", "label", "tag", "tags", "name", "id", "confidence", "known"]
+    kinds = [
+        ["FR", "IT", "DE"], ["pos", "neg"], ["0", "1"], ["B-LOC", "O"], ["0.25", "17"],
+        ["Paris", "cats", "left"], ["It broke after a day.", "Great"], ["", "x"],
+    ]  # fmt: skip
+    for _ in range(60):
+        columns = [rng.choices(rng.choice(kinds), k=6) for _ in range(rng.randint(1, 4))]
+        rows = list(map(list, zip(*columns, strict=True)))
+        names = rng.sample(headings, len(columns)) if rng.random() < 0.8 else []
+        write("a.csv", "".join(",".join(row) + "\n" for row in [names, *rows] if row))
+        result = CliRunner().invoke(main, ["tag", "a.csv"], catch_exceptions=False)
+        if result.exit_code:
+            assert "--fields" in result.stderr or "has no word" in result.stderr
+            continue
+        written, found = written + 1, list(csv.reader(io.StringIO(result.stdout)))
+        is_texts = found[0][:1] == ["doc"]
+        for row in rows:
+            if is_texts and not row[names.index("text")]:
+                continue  # With no token, it has no row.
+            kept = [c for n, c in enumerate(row) if c and not (is_texts and names[n] == "text")]
+            assert any(not Counter(kept) - Counter(one) for one in found), (names, rows)
+    assert written > 15
+
+
+@pytest.mark.parametrize("first", ["Word", "Text"])
+@pytest.mark.parametrize("name", ["a.vrt", "a.vert"])
+def test_markup_has_no_header(write, run, name, first):
+    output = run("tag", write(name, f"<s>\n{first}\nis\nout\n</s>\n"), "--to", "jsonl")
+    assert json.loads(output)["tokens"] == [first, "is", "out"]
+
+
+def test_a_lemma_in_vrt_is_escaped(write, run):
+    output = run("tag", write("a.vrt", "<s>\nAT&amp;T\n&lt;/s&gt;\n</s>\n"), "--with", "lemma")
+    lemmas = [line.split("\t")[2].lower() for line in output.splitlines()[1:3]]
+    assert lemmas == ["at&amp;t", "&lt;/s&gt;"]
+
+
+def test_the_limit_on_a_row_is_ours_and_is_exact(write, monkeypatch):
+    row = 'word,tag,note\ncat,NOUN,"a\n{}"\n'.format
+    limit = csv.field_size_limit()
+    assert read_corpus(write("a.csv", row("x" * 200_000))) == [[("cat", "NOUN")]]
+    assert csv.field_size_limit() == limit < 200_000
+    monkeypatch.setattr("tagger.limits.RECORD_CHARACTERS", 1_000_000)
+    assert read_corpus(write("a.csv", row("x" * 999_000))) == [[("cat", "NOUN")]]
+    with pytest.raises(TaggerError, match="over 1,000,000 characters"):
+        read_corpus(write("a.csv", row("x" * 1_001_000)))

@@ -13,8 +13,6 @@ import conllu
 import pytest
 from udtools import Validator
 
-from tagger import read_corpus
-
 REVIEWS = [
     ("7", "Great phone, works well", "=x"),
     ("8", "", ""),
@@ -102,47 +100,6 @@ def test_several_files_are_named(write, run):
     assert re.findall("# newdoc id = (.*)", run("tag", "a.conllu", bare)) == ["a.txt", bare]
 
 
-def test_xml_keeps_its_markup_around_the_tokens(write, run):
-    text = '<doc n="1"><head>Yes</head><p>She was <hi>very</hi> kind &amp; rich.</p><pb/></doc>'
-    assert run("tag", write("a.xml", text)) == (
-        '<text id="a.xml">\n<doc n="1">\n<head>\n<s>\nYes\tINTJ\n</s>\n</head>\n<p>\n<s>\n'
-        "She\tPRON\nwas\tAUX\n<hi>\nvery\tADV\n</hi>\nkind\tADJ\n&amp;\tCCONJ\nrich\tADJ\n.\tPUNCT\n"
-        "</s>\n</p>\n<pb/>\n</doc>\n</text>\n"
-    )
-    run("tag", "a.xml", "-o", "a.vrt")
-    assert read_corpus("a.vrt")[1][4] == ("&", "CCONJ")
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_vrt_is_well_formed_and_has_all_of_the_text_and_markup(write, run, seed, monkeypatch):
-    rng = random.Random(seed)
-
-    def element(depth):
-        name = rng.choice(["p", "hi", "div", "x", "s", "lb", "note"])
-        bits = ["We left. ", "It was", " late", "un", " &lt;b&gt; ", "\n", "<!-- c -->"]
-        parts = (
-            element(depth - 1) if depth and rng.random() < 0.5 else rng.choice(bits)
-            for _ in range(rng.randrange(5))
-        )
-        return f'<{name} n="{rng.random()}">{"".join(parts)}</{name}>'
-
-    source = f"<root>{element(4)}{element(4)}</root>"
-    output = run("tag", write("a.xml", source))
-    before, after = ElementTree.fromstring(source), ElementTree.fromstring(output)
-    words = [line.partition("\t")[0] for line in "".join(after.itertext()).split("\n")]
-    assert "".join(words) == "".join("".join(before.itertext()).split())
-    assert {one.get("n") for one in after.iter()} == {one.get("n") for one in before.iter()}
-    monkeypatch.setattr("tagger.formats.source.READ_BYTES", 9)
-    assert run("tag", "a.xml") == output
-
-
-def test_no_external_entity_is_read(write, fails):
-    write("secret.txt", "Swordfish")
-    text = '<!DOCTYPE p [<!ENTITY e SYSTEM "secret.txt">]>\n<p>A &e;</p>'
-    assert "line 2: the entity 'e' is defined outside" in fails("tag", write("a.xml", text))
-    assert "line 1: not well-formed" in fails("tag", write("a.xml", "<p>A</q>"))
-
-
 def rebuilt(output):
     def spaces(value):
         plain = {"s": " ", "t": "\t", "r": "\r", "n": "\n"}
@@ -175,3 +132,39 @@ def test_conllu_rebuilds_the_text_exactly_and_is_valid(write, run, seed, monkeyp
         .validate_files([write("a.conllu", output)])
         .passed()
     )
+
+
+CONLLU = "# sent_id = 1\n# text = Go\n1\tGo" + "\t_" * 7 + "\tSpaceAfter=No\n\n"
+INPUTS = {
+    "a.txt": "Hi there. I didn't go.",
+    "a.tokens": "Hi there .\n\nBye",
+    "a.slash": "Hi/X there/X\n",
+    "a.tsv": "word\tnote\nHi\tx\nNew York\ty\n",
+    "a.csv": "id,sent_id,text\n1,a,Hi there.\n2,a,\n3,a,Bye now.\n",
+    "a.vrt": "<s>\nHi\n</s>\n",
+    "a.jsonl": '{"text": "Hi there.", "newdoc": 1}\n{"text": "Bye", "newdoc": 2}\n',
+    "b.jsonl": '{"tokens": ["Hi", "!"]}\n',
+    "a.mrg": "(S (UH Hi))\n",
+    "a.xml": "<d><p>Hi <name>Ann</name><x>Lee</x>.</p><p>Bye</p></d>",
+    "b.xml": "<d><s><w>Hi</w><pc>!</pc></s></d>",
+    "a.conllu": CONLLU,
+}
+
+
+@pytest.mark.parametrize("names", [*([name] for name in INPUTS), [*INPUTS] * 2], ids=str)
+def test_conllu_from_every_format_is_valid_at_level_2(write, run, names):
+    output = run("tag", *(write(name, INPUTS[name]) for name in names), "--to", "conllu")
+
+    def with_head(match):
+        head = int(match[1]) - 1
+        return f"{match[1]}{match[2]}{head}\t{'dep' if head else 'root'}"
+
+    tree = re.sub(r"^(\d+)(\t(?:[^\t]*\t){5})_\t_", with_head, output, flags=re.MULTILINE)
+    errors = io.StringIO()
+    validator = Validator(lang="ud", level=2, output=errors)
+    assert validator.validate_files([write("out.conllu", tree)]).passed(), errors.getvalue()
+
+
+def test_a_script_that_the_model_cannot_split_is_refused(fails, run):
+    assert "ud:" in fails("tag", stdin="我很喜欢这部电影。今天天气不错！")
+    assert "中华人民共和国/" in run("tag", stdin="He wrote 中华人民共和国 on the wall.")

@@ -8,6 +8,7 @@ import spacy
 from dask import bag
 from dask.distributed import Client
 from nltk.tag import BrillTaggerTrainer, TaggerI, brill
+from spacy.tokens import Doc
 
 from tagger import Counts, Tagger
 from tagger.integrations.nltk import NLTKTagger, pos_tag, pos_tag_sents
@@ -104,3 +105,35 @@ def test_dask_equals_one_process(sample, tmp_path):
     tagger.save(tmp_path / "sharded")
     local.save(tmp_path / "local")
     assert (tmp_path / "sharded").read_bytes() == (tmp_path / "local").read_bytes()
+
+
+def test_pos_tag_takes_nltks_tagsets_without_its_data(monkeypatch):
+    monkeypatch.setattr(nltk.data, "path", [])
+    monkeypatch.delattr(nltk, "download")
+    assert pos_tag(["cats", "sat"], "universal") == [("cats", "NOUN"), ("sat", "VERB")]
+    assert pos_tag(["cats"], tagset="wsj") == [("cats", "NNS")]
+
+
+def test_it_can_be_another_taggers_backoff():
+    tagger = nltk.UnigramTagger(model={"The": "MINE"}, backoff=NLTKTagger())
+    assert tagger.tag(["The", "cats", "sat"]) == [("The", "MINE"), ("cats", "NNS"), ("sat", "VBD")]
+    assert tagger.tag(["We", "ran"]) == [("We", "PRP"), ("ran", "VBD")]
+
+
+def test_spacys_error_handler_is_obeyed():
+    nlp, failed = spacy.blank("en"), []
+    nlp.add_pipe("hmm_tagger")
+    texts = ["We left.", "x" * 70_000, "Go!"]
+    docs = [Doc(nlp.vocab, text.split()) for text in texts]
+    with pytest.raises(ValueError, match="longer than"):
+        list(nlp.pipe(docs))
+    nlp.set_error_handler(lambda name, component, docs, error: failed.append((name, len(docs))))
+    assert [doc[0].text for doc in nlp.pipe(docs)] == ["We", "Go!"]
+    assert failed == [("hmm_tagger", 1)]
+
+
+def test_a_spacy_token_of_several_words_gets_the_first_ones_tag(trained, tmp_path):
+    trained("fr_sequoia").save(tmp_path / "m")
+    nlp = spacy.blank("fr")
+    nlp.add_pipe("hmm_tagger", config={"model": str(tmp_path / "m")})
+    assert [token.pos_ for token in nlp("Il va au marché")] == ["PRON", "VERB", "ADP", "NOUN"]

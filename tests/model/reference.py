@@ -22,8 +22,12 @@ class Table:
 
     def witten_bell(self, context, outcome, prior, k):
         seen = self.seen[context]
-        reserve = k * len(seen)
-        return (seen[outcome] + reserve * prior) / (seen.total() + reserve) if seen else prior
+        backoff_mass = k * len(seen)
+        return (
+            (seen[outcome] + backoff_mass * prior) / (seen.total() + backoff_mass)
+            if seen
+            else prior
+        )
 
 
 class Reference:
@@ -45,7 +49,7 @@ class Reference:
         self.before = Table(((w, t), t1) for _, _, t1, w, t in events)
         self.pair = Table(((w1, t1, t), w) for _, w1, t1, w, t in events)
         once = sum(count == 1 for row in self.bigram.seen.values() for count in row.values())
-        self.caution = 1 + 50 * once / len(events)
+        self.scale = 1 + 50 * once / len(events)
 
     def context(self, word):
         if self.uses[word.lower()] > 5:
@@ -61,17 +65,17 @@ class Reference:
         return (self.totals[tag] + 0.01) / (self.totals.total() + 0.01 * len(self.totals))
 
     def raised(self, k, count, tag):
-        return self.caution * k / max(1 - count / self.totals[tag], 1e-6)
+        return self.scale * k / max(1 - count / self.totals[tag], 1e-6)
 
     def transition(self, t2, w1, t1, t):
-        bigram = self.bigram.witten_bell(t1, t, self.prior(t), self.caution * 2)
+        bigram = self.bigram.witten_bell(t1, t, self.prior(t), self.scale * 2)
         k = self.raised(4, self.after.total((w1, t1)), t1)
         after = self.after.witten_bell((w1, t1), t, bigram, k)
         if self.order == 1:
             return after
-        trigram = self.trigram.witten_bell((t2, t1), t, bigram, self.caution * 6)
+        trigram = self.trigram.witten_bell((t2, t1), t, bigram, self.scale * 6)
         prior = trigram * after / bigram
-        return self.history.witten_bell((w1, t2, t1), t, prior, self.caution * 15)
+        return self.history.witten_bell((w1, t2, t1), t, prior, self.scale * 15)
 
     def neighbours(self, w1, t1, w, t):
         """What the terms before and pair multiply the word's probability by."""
@@ -81,7 +85,7 @@ class Reference:
         )
         before = self.before.witten_bell((w, t), t1, prior, self.raised(6, count, t)) / prior
         word = count / self.totals[t] * before or 1  # A word never seen so leaves only a ratio.
-        return before * self.pair.witten_bell((w1, t1, t), w, word, self.caution * 8) / word
+        return before * self.pair.witten_bell((w1, t1, t), w, word, self.scale * 8) / word
 
     def word(self, word, tag, opens):
         share, weight = 1 / len(self.tags), 1

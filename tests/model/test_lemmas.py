@@ -3,6 +3,7 @@
 import pytest
 
 from tagger import Tagger
+from tests.helpers import treebank
 
 
 def rows(*words):
@@ -46,3 +47,29 @@ def test_an_abbreviation_has_its_lemma_and_teaches_no_edit(write):
     short = (f"{start}b {start}benefit NOUN Abbr=Yes" for start in ("aa", "ee", "ii", "oo"))
     tagger = Tagger.train(write("a.conllu", rows(*short)))
     assert lemmas(tagger, "aab uub") == ["aabenefit", "uub"]
+
+
+def test_lemmas_of_new_words_follow_those_of_known_ones(write):
+    pairs = [
+        "gemacht/VERB/machen",
+        "gesagt/VERB/sagen",
+        "gelacht/VERB/lachen",
+        "gefragt/VERB/fragen",
+    ]
+    tagger = Tagger.train(
+        write("a.conllu", treebank(*(f"er/PRON hat/AUX/haben {one}" for one in pairs)))
+    )
+    assert [word.lemma for word in tagger.annotate("Er hat gekocht")[0]] == [
+        "er",
+        "haben",
+        "kochen",
+    ]
+
+
+def test_lemmas_keep_to_the_case_and_spelling_of_the_treebank(write):
+    known = "Ben/PRON/ben içerde/NOUN/iç O'yu/PRON/o gitti/VERB/git idi/VERB/ol Ankara/PROPN"
+    tagger = Tagger.train(write("a.conllu", treebank(known, "Cafe\u0301ler/NOUN/café")))
+    text = "Ben İçerde O’yu gitti idi Ankara Cafe\u0301ler"
+    assert [word.lemma for word in tagger.annotate(text)[0]] == [
+        *("ben", "iç", "o", "git", "ol", "Ankara", "café")
+    ]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from tagger import Counts, Tagger, TaggerError, limits
-from tagger.model.file import VERSION
+from tagger.model.storage.file import VERSION
 
 
 def saved(tagger, tmp_path):
@@ -61,9 +61,10 @@ def test_training_on_from_version_1_gives_it_neighbours():
     assert (new.counts.lexicon, new.counts.classes) == (old.counts.lexicon, old.counts.classes)
 
 
-def test_a_sentence_end_is_not_smoothed_twice(penn):
-    """No sentence of the training data ends in a past-tense verb."""
-    assert penn.nbest(["The", "cats", "sat"], 1)[0].tags == ["DT", "NNS", "VBD"]
+def test_a_sentence_end_is_not_smoothed_twice(split):
+    corpus = [one for one in split("ewt-xpos.train") if one[-1][1] != "VBD"]
+    # No sentence of this training data ends in a past-tense verb.
+    assert Tagger.train(corpus).nbest(["The", "cats", "sat"], 1)[0].tags == ["DT", "NNS", "VBD"]
 
 
 def test_foreign_newer_and_oversized_files(sample, write, tmp_path, monkeypatch):

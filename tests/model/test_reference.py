@@ -4,7 +4,7 @@ import random
 import pytest
 
 from tagger import Tagger
-from tagger.model import lexical
+from tagger.model.guesser import examples
 from tests.model.reference import Reference
 
 COMMON, RARE = ["the", "The", "a", "cat", "ran", "Bo"], ["owl", "fowl", "yak", "Ann", "Eve", "hops"]
@@ -20,7 +20,7 @@ def sentence(rng, words):
 @pytest.mark.parametrize("order", [1, 2])
 @pytest.mark.parametrize("seed", range(25))
 def test_scores_and_best_paths_equal_the_reference(seed, order, monkeypatch):
-    monkeypatch.setattr(lexical, "RARE_WORD", 0)  # The guesser gets no examples.
+    monkeypatch.setattr(examples, "RARE_WORD", 0)  # The guesser gets no examples.
     rng = random.Random(seed)
     leanings = {word: rng.choices([1, 3, 9], k=4) for word in COMMON + RARE}
     corpus = [

@@ -1,8 +1,8 @@
 import pytest
 
 from tagger import Tagger, catalogue, evaluate
-from tagger.model import file, pruning, unpacked
-from tagger.model.smoothing import bigram_counts
+from tagger.model import pruning
+from tagger.model.scores.smoothing import bigram_counts
 
 
 def test_it_is_small_and_credited(english):
@@ -88,24 +88,6 @@ def test_pruning_keeps_every_count_but_those_of_rare_contexts(split, monkeypatch
     )
     assert pruned.accuracy(dev) > whole.accuracy(dev) - 0.005
     assert Tagger.train(init=pruned).accuracy(dev) == pruned.accuracy(dev)
-
-
-def test_the_unpacked_copy_is_optional_and_is_replaced_when_cut_short(
-    sample, tmp_path, monkeypatch
-):
-    path, words = tmp_path / "a.model", [[word for word, _ in one] for one in sample]
-    Tagger.train(sample).save(path)
-    expected = Tagger(file.load(path)).tag_with_confidence(words)
-    for cache in (path / "not a folder", tmp_path / "cache"):
-        monkeypatch.setattr(unpacked, "cache_folder", lambda cache=cache: cache)
-        assert Tagger(unpacked.load(path)).tag_with_confidence(words) == expected
-    (copy,) = cache.iterdir()
-    whole = copy.read_bytes()
-    for size in (0, 5000, len(whole) - 3):
-        copy.unlink()
-        copy.write_bytes(whole[:size])
-        assert Tagger(unpacked.load(path)).tag_with_confidence(words) == expected
-        assert copy.read_bytes() == whole
 
 
 def test_a_capital_that_opens_a_sentence_does_not_make_a_name(english):

@@ -7,18 +7,22 @@ import numpy as np
 
 from tagger.data.batch import Spans
 from tagger.data.characters import SPACES
+from tagger.data.columns import DEPREL, WORD_COLUMNS
 from tagger.data.document import Document
 from tagger.data.tagset import Labels
 from tagger.errors import TaggerError
-from tagger.formats.reading import Reading, take_rows
+from tagger.formats.reading import Reading
 from tagger.formats.source import Source, plain_name
-from tagger.formats.tabular.grid import Dialect, Grid, parse_grid
+from tagger.formats.tabular.grid import Dialect, parse_grid
+from tagger.formats.tabular.rows import Rows, take_rows
+from tagger.runtime import ragged
 from tagger.runtime.compiled import Array
 
-COLUMNS = ("id", "word", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+COLUMNS = ("id", "word", *WORD_COLUMNS, "head", DEPREL, "deps", "misc")
 _DECLARED = re.compile(r"#\s*global\.columns\s*=(.*)")
 _NUMBER, _RANGE = re.compile(r"[0-9]+([-.][0-9]+)?"), re.compile(r"([0-9]+)-([0-9]+)")
 _TEXT, _PARAGRAPH = re.compile(r"#\s*text\s*=\s*(.*)"), re.compile(r"#\s*new(par|doc)\b")
+NO_SPACE_AFTER = "SpaceAfter=No"
 _WORD, _FIRST_WORD, _CARRIED, _NOT_AN_ID = range(4)
 
 
@@ -61,6 +65,7 @@ def read(source: Source, reading: Reading) -> Iterator[Document]:
         _roles(source, sample),
         Dialect(spaced="\t" not in (_first_row(sample) or "\t")),
     )
+    marks_spaces = "misc" in roles and any(NO_SPACE_AFTER in line for line in sample)
     for _ in source.windows():
         text = source.text[: source.whole_lines()]
         table = parse_grid(text, dialect, len(roles), source.name, source.line)
@@ -85,12 +90,13 @@ def read(source: Source, reading: Reading) -> Iterator[Document]:
         restarts = goes_on & (kinds[is_word] == _FIRST_WORD)
         table.refuse(rows, {"starts a sentence, but no blank line comes before it": restarts})
 
-        document = take_rows(source, reading, table, roles, rows, ends)
-        for name in {*roles} & {"lemma", "upos", "xpos", "feats", "deprel"}:
-            document.given[name] = table.field(roles[name], document.carried.lines)
+        document, ready = take_rows(source, reading, table, roles, rows, ends)
+        for name in {*roles} & {*WORD_COLUMNS, DEPREL}:
+            document.given[name] = table.field(roles[name], ready.lines)
         if reading.tagged:
-            _add_tokens(document, table, lines[kinds == _CARRIED])
-            _add_texts(document, table)
+            tokens = _token_lines(ready, lines[kinds == _CARRIED])
+            document.surface.tokens = table.field(roles["word"], tokens)
+            _add_texts(document, ready, tokens if marks_spaces else None)
         yield document
 
 
@@ -102,26 +108,33 @@ def _kind(number: str) -> int:
     return _CARRIED if match[1] else _FIRST_WORD if number == "1" else _WORD
 
 
-def _add_tokens(document: Document, table: Grid, carried: Array) -> None:
-    """A range line has the token of the words after it."""
-    rows, roles = document.carried.lines, document.carried.roles
-    tokens, numbers = rows.copy(), table.field(roles.get("id", 0), carried).strings()
+def _token_lines(rows: Rows, carried: Array) -> Array:
+    """Returns the line of each word's token, which for the words of a range is the range's."""
+    tokens, numbers = rows.lines.copy(), rows.grid.field(rows.roles.get("id", 0), carried).strings()
     for line, number in zip(carried.tolist(), numbers, strict=True):
         if span := _RANGE.fullmatch(number):
-            first = int(np.searchsorted(rows, line))
+            first = int(np.searchsorted(rows.lines, line))
             tokens[first : first + int(span[2]) - int(span[1]) + 1] = line
-    document.tokens = table.field(roles["word"], tokens)
-    if "misc" in roles:
-        names, which = Labels.of(table.field(roles["misc"], tokens))
-        document.glued = np.array(["SpaceAfter=No" in name for name in names], np.bool_)[which]
+    return tokens
 
 
-def _add_texts(document: Document, table: Grid) -> None:
-    firsts = document.carried.lines[document.batch.offsets[:-1]]
-    texts, document.paragraphs = [""] * len(firsts), np.zeros(len(firsts), np.bool_)
-    comments = np.flatnonzero(table.first_characters()[: firsts.max(initial=0)] == ord("#"))
+def _add_texts(document: Document, rows: Rows, token_lines: Array | None) -> None:
+    """With `token_lines`, a sentence that has no `# text` gets one from its SpaceAfter."""
+    grid, offsets = rows.grid, document.batch.offsets
+    firsts = rows.lines[offsets[:-1]]
+    texts, paragraphs = [""] * len(firsts), np.zeros(len(firsts), np.bool_)
+    comments = np.flatnonzero(grid.first_characters()[: firsts.max(initial=0)] == ord("#"))
     for line, sentence in zip(comments.tolist(), np.searchsorted(firsts, comments), strict=True):
-        if text := _TEXT.match(table.line(line)):
+        if text := _TEXT.match(grid.line(line)):
             texts[sentence] = text[1]
-        document.paragraphs[sentence] |= bool(_PARAGRAPH.match(table.line(line)))
-    document.texts = Spans.of(texts)
+        paragraphs[sentence] |= bool(_PARAGRAPH.match(grid.line(line)))
+    if token_lines is not None and "" in texts:
+        forms, notes = (grid.field(rows.roles[n], token_lines).strings() for n in ("word", "misc"))
+        is_first = np.diff(token_lines, prepend=-1) != 0  # Of the words of its token.
+        pieces = [
+            (form + " " * (NO_SPACE_AFTER not in note)) * first
+            for form, note, first in zip(forms, notes, is_first.tolist(), strict=True)
+        ]
+        rebuilt = ("".join(sentence).rstrip() for sentence in ragged.rows(pieces, offsets))
+        texts = [text or other for text, other in zip(texts, rebuilt, strict=True)]
+    document.surface.texts, document.surface.paragraphs = Spans.of(texts), paragraphs

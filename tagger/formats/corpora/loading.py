@@ -11,14 +11,16 @@ import numpy as np
 
 from tagger.data.batch import chunked
 from tagger.data.characters import SPACES
+from tagger.data.columns import FILLED, UPOS
 from tagger.data.document import Document, Sentence
-from tagger.data.tagset import FILLED, is_tag
+from tagger.data.raw import Input
+from tagger.data.tagset import is_tag
 from tagger.errors import TaggerError, TaggerWarning, quoted
 from tagger.formats import registry
 from tagger.formats.corpora import nltk_corpora, treebanks
 from tagger.formats.corpora.tagsets import to_universal
 from tagger.formats.reading import Reading
-from tagger.formats.source import Source, files_of, opened, sources
+from tagger.formats.source import files_of, opened, sources
 from tagger.runtime.files import PathLike
 
 _CHUNK_TOKENS = 2**16
@@ -29,14 +31,18 @@ def read_corpus(
     path: PathLike,
     *,
     format: str | None = None,
-    column: str = "upos",
+    column: str = UPOS,
     tagset: str | None = None,
     encoding: str = "utf-8",
     fields: Sequence[str] | str = (),
 ) -> list[Sentence]:
-    """The sentences of a file, a .gz, a folder, `nltk:NAME` or `ud:NAME`, as lists of (word, tag).
+    """Reads a tagged corpus: a file, a .gz, a folder, `nltk:NAME` or `ud:NAME`.
 
-    A word that is not labelled has None for its tag.
+    `format` overrules the file's extension and content. `column` is upos, xpos or morph, for a
+    corpus that has several. `tagset="universal"` maps the tags to the 12 universal ones. `fields`
+    names a table's columns, as in "id,word,tag" or "word=Wort,tag=Art".
+
+    Returns a list of sentences, each a list of (word, tag). A word that has no tag gets None.
     """
     documents = gold_documents(path, format, column, tagset, encoding, fields)
     return [sentence for one in documents for sentence in one.sentences(column) if sentence]
@@ -45,7 +51,7 @@ def read_corpus(
 def gold_documents(
     path: PathLike,
     format: str | None = None,
-    column: str = "upos",
+    column: str = UPOS,
     tagset: str | None = None,
     encoding: str = "utf-8",
     fields: Sequence[str] | str = (),
@@ -97,7 +103,10 @@ def _tagged_documents(
                     "with `format`, or pass untagged text as `untagged`"
                 )
             words = labelled = False
-            for document in registry.documents(source, found or "slash", reading):
+            for document in registry.read(source, found or "slash", reading):
+                if not isinstance(document, Document):
+                    advice = "name its format with `format`, or pass it as `untagged`"
+                    raise TaggerError(f"{source.name}: raw text has no tags; {advice}")
                 names, tags = document.given_tags(column)
                 if bad := next((name for name in names if name and not is_tag(name)), None):
                     token = int(np.argmax(tags == names.index(bad)))
@@ -139,19 +148,13 @@ def _corpus_files(folder: Path, format: str | None, encoding: str) -> list[PathL
     return [file for file in kinds if file not in others]
 
 
-def untagged_documents(
-    sources: Iterable[Source], format: str | None, reading: Reading
-) -> Iterator[Document]:
-    """Any input that `tag` takes."""
-    for source in sources:
-        yield from registry.documents(source, format or registry.format_to_tag(source), reading)
-
-
-def read_untagged(path: str, reading: Reading, encoding: str) -> list[list[str]]:
-    if path.startswith((nltk_corpora.PREFIX, treebanks.PREFIX)):
-        return [[word for word, _ in sentence] for sentence in read_corpus(path)]
-    documents = untagged_documents(sources([path], encoding), None, reading)
-    sentences = [words for one in documents for words in one.batch.sentences() if words]
-    if not sentences:
-        raise TaggerError(f"{path}: there is no text in it")
-    return sentences
+def untagged_inputs(
+    paths: Iterable[PathLike], format: str | None, encoding: str, reading: Reading
+) -> Iterator[Input]:
+    """Yields the tokens or the raw text of any input that `tag` takes, or of a named corpus."""
+    for path in paths:
+        if isinstance(path, str) and path.startswith((nltk_corpora.PREFIX, treebanks.PREFIX)):
+            yield from gold_documents(path)
+            continue
+        for source in sources([path], encoding):
+            yield from registry.read(source, format or registry.format_to_tag(source), reading)

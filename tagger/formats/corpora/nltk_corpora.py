@@ -58,8 +58,8 @@ def sentences(name: str) -> Iterator[Sentence]:
 def _categories(corpus: Any, name: str, wanted: list[str]) -> list[str]:
     known = corpus.categories() if hasattr(corpus, "categories") else []
     if wrong := [one for one in wanted if one not in known]:
-        own = f"its categories are {', '.join(known)}" if known else "it has none"
-        raise TaggerError(f"{PREFIX}{name} has no category {quoted(wrong[0])}; {own}")
+        choices = f"its categories are {', '.join(known)}" if known else "it has none"
+        raise TaggerError(f"{PREFIX}{name} has no category {quoted(wrong[0])}; {choices}")
     return wanted
 
 

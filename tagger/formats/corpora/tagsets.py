@@ -5,8 +5,9 @@ from collections import Counter
 from itertools import chain
 
 from tagger.data.batch import Spans
+from tagger.data.columns import TAG
 from tagger.data.document import Document
-from tagger.data.tagset import TAG, Labels
+from tagger.data.tagset import Labels
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.formats.corpora.nltk_corpora import fetched
 

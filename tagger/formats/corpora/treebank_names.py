@@ -14,7 +14,9 @@ def _languages() -> list[list[str]]:
 
 
 def _names() -> list[str]:
-    return [f"{language}-{one.rstrip(_USUAL)}" for language, _, *own in _languages() for one in own]
+    return [
+        f"{language}-{one.rstrip(_USUAL)}" for language, _, *names in _languages() for one in names
+    ]
 
 
 def full_name(name: str) -> str:

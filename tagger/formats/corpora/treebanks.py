@@ -123,7 +123,7 @@ def _manifest(folder: Path) -> dict[str, Any]:
 
 
 def _is_whole(folder: Path) -> bool:
-    """Files without checksums, as one might put there by hand, must at least end as CoNLL-U does."""
+    """Files that have no checksums must at least end as CoNLL-U does."""
     with suppress(OSError):
         if checksums := _manifest(folder).get("files"):
             return all(zlib.crc32((folder / n).read_bytes()) == c for n, c in checksums.items())

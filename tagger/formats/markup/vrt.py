@@ -1,140 +1,156 @@
-"""Writing `vrt`, the Corpus Workbench's format: a token a line, between lines of XML markup."""
+"""Writing `vrt`, the Corpus Workbench's format: a token a line, between lines of XML markup.
 
+`cwb-encode` reads less than XML allows. It takes a name with a colon for a token, takes `<a/>` for
+a start tag, drops a `<text>` inside another, and reads no line longer than its buffer.
+"""
+
+import html
 import re
-from collections import deque
 from collections.abc import Mapping
 from itertools import pairwise
-from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 
 from tagger.data.batch import Spans
+from tagger.data.columns import TAG
 from tagger.data.document import Document
-from tagger.data.tagset import TAG
-from tagger.formats.markup.xml import END, START, Element, Event, Markup, local
-from tagger.formats.render import Column, Each, render
-from tagger.formats.tabular import writer as delimited
+from tagger.errors import TaggerError, quoted
+from tagger.formats.markup import elements
+from tagger.formats.markup.events import END, START, Element
+from tagger.formats.markup.reader import Markup
+from tagger.formats.render import Each, render
+from tagger.formats.tabular import writer as tabular
 from tagger.runtime import ragged
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_LONGEST_LINE = 65_533  # In bytes.
 
 
 def write(document: Document) -> bytes:
-    delimited.refuse_breaks(document)
-    words, offsets = document.batch
-    columns: list[Column] = [_escaped(words)]
-    for spans in (
-        delimited.labels(document, TAG, None),
-        *delimited.further_columns(document).values(),
-    ):
-        columns += ["\t", _escaped(spans)]
-    if isinstance(document.carried, Markup):
-        lines = render([Each([*columns, "\n"])], offsets).decode().split("\n")[:-1]
-        text = "".join(line + "\n" for line in _Weaver(document.carried).woven(document, lines))
+    tabular.refuse_breaks(document)
+    (words, offsets), place, markup = document.batch, document.place, document.origin.carried
+    fields = words, tabular.labels(document, TAG, None), *tabular.further_columns(document).values()
+    row = Each([*[part for one in fields for part in ("\t", tabular.escaped(one))][1:], "\n"])
+    if isinstance(markup, Markup):
+        tokens = render([row], offsets).decode().split("\n")[:-1]
+        text = "".join(line + "\n" for line in _Weaver(markup).woven(document, tokens))
     else:
-        records = document.without_empty().records or [{}] * (len(ragged.union(offsets)) - 1)
-        openings = Spans.of([_tag("s", _attributes(record)) + "\n" for record in records])
-        text = render([openings, Each([*columns, "\n"]), "</s>\n"], ragged.union(offsets)).decode()
-        text = text.partition("\n")[2] if document.tokens_before else text
-        text = text.removesuffix("</s>\n") if document.unfinished else text
-    opening = _tag("text", {"id": document.name}) + "\n"
-    text = opening * document.opens_input + text + "</text>\n" * document.closes_input
-    return _NOT_XML.sub("\ufffd", text).encode()
+        offsets = ragged.union(offsets)
+        records = document.without_empty().origin.records or [{}] * (len(offsets) - 1)
+        openings = Spans.of([_start_tag("s", record) + "\n" for record in records])
+        text = render([openings, row, "</s>\n"], offsets).decode()
+        text = text.partition("\n")[2] if place.tokens_before else text
+        text = text.removesuffix("</s>\n") if place.unfinished else text
+    opening = _start_tag("text", {"id": document.origin.name}) + "\n"
+    return _checked(opening * place.opens_input + text + "</text>\n" * place.closes_input, document)
 
 
-def _escaped(spans: Spans) -> Spans:
-    which = spans.holding(np.isin(spans.codes, list(b"&<>")))
-    return spans.replaced(which, list(map(escape, spans.take(which).strings())))
+def _checked(text: str, document: Document) -> bytes:
+    data, name = text.encode(), document.origin.name
+    if control := _NOT_XML.search(text):
+        line = text[text.rfind("\n", 0, control.start()) + 1 : control.end()]
+        cause = f"{quoted(line[-30:])} has a control character, which XML cannot hold"
+        raise TaggerError(f"{name}: {cause}; choose another format with `to`")
+    breaks = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+    if len(long := np.flatnonzero(np.diff(breaks, prepend=-1) > _LONGEST_LINE)):
+        line = data[: breaks[long[0]]].rpartition(b"\n")[2].decode()
+        cause = f"{quoted(line)} makes a line of over {_LONGEST_LINE:,} bytes, too long for VRT"
+        raise TaggerError(f"{name}: {cause}; choose another format with `to`")
+    return data
 
 
-def _attributes(record: Mapping[str, object]) -> dict[str, str]:
-    attributes: dict[str, str] = {}
-    for name, value in record.items():
-        name = re.sub(r"[^A-Za-z0-9_-]", "_", name if name[:1].isalpha() else f"_{name}")
-        while name in attributes:
-            name += "_"
-        attributes[name] = str(value)
-    return attributes
+def _name(name: str) -> str:
+    return re.sub(r"^(?![A-Za-z_])|[^A-Za-z0-9_-]", "_", name)
 
 
-def _tag(name: str, attributes: Mapping[str, str]) -> str:
-    pairs = (f" {key}={quoteattr(value, {chr(34): '&quot;'})}" for key, value in attributes.items())
-    return f"<{name}{''.join(pairs)}>"
+def _start_tag(name: str, attributes: Mapping[str, object]) -> str:
+    pairs: dict[str, str] = {}
+    for key, value in attributes.items():
+        if key.partition(":")[0] != "xmlns":
+            key = _name(key)
+            while key in pairs:
+                key += "_"
+            one_line = " ".join(str(value).replace("\t", " ").splitlines())
+            pairs[key] = html.escape(one_line, False).replace('"', "&quot;")
+    return f"<{name}" + "".join(f' {key}="{value}"' for key, value in pairs.items()) + ">"
+
+
+def _name_of(element: Element) -> str:
+    return "input_text" if element.name == "text" else _name(element.name)
 
 
 class _Weaver:
-    """Puts markup back between tokens. An inline element is cut where sentences meet in it."""
+    """Puts markup back between tokens.
+
+    Before each line, it closes and opens what it must for the right elements to be open. So the
+    result is well-formed, and an element is cut in two where a sentence ends inside it.
+    """
 
     def __init__(self, markup: Markup) -> None:
-        self._events = deque(zip(markup.positions, markup.events, strict=True))
-        self._own_sentences = int(markup.in_sentence)
+        self._marks, self._next = markup.marks, 0
+        self._stack = list(markup.open_elements)  # What is open in the input,
+        self._written = list(self._stack)  # and in the output.
+        self._shown = set(map(id, self._stack))
+        self._sentence: tuple[int, Element] | None = None  # Our <s>, and its depth in the stack.
         self._lines: list[str] = []
-        self._inline: list[Element] = []  # Those that are open,
-        self._unwritten: list[Element] = []  # and of those, the ones that have yet to be written.
-        self._in_sentence = False
 
     def woven(self, document: Document, tokens: list[str]) -> list[str]:
-        starts, ends = document.written.starts.tolist(), document.written.ends.tolist()
-        for first, last in pairwise(document.batch.offsets.tolist()):
-            self._catch_up(starts[first], ends[first])
-            added = not self._own_sentences
-            self._lines += ["<s>"] * added + [_tag(e.name, e.attributes) for e in self._inline]
-            self._in_sentence, self._unwritten = True, []
+        spans = list(zip(*(one.tolist() for one in document.written[1:]), strict=True))
+        for first, last in pairwise(ragged.union(document.batch.offsets).tolist()):
+            self._follow(self._marks_before(*spans[first]))
+            self._open_sentence(self._marks_before(*spans[last - 1]))
             for token in range(first, last):
-                self._catch_up(starts[token], ends[token])
+                self._follow(self._marks_before(*spans[token]))
+                self._align()
                 self._lines.append(tokens[token])
-            while self._inline and self._events[0][0] <= ends[last - 1]:
-                if not getattr(self._events[0][1].value, "inline", True):
-                    break
-                self._put(self._events.popleft()[1])
-            self._lines += [f"</{e.name}>" for e in reversed(self._inline)] + ["</s>"] * added
-            self._in_sentence = False
-        while self._events:
-            self._put(self._events.popleft()[1])
+            self._sentence = None
+        self._follow(len(self._marks))
+        self._align()
         return self._lines
 
-    def _catch_up(self, start: int, end: int) -> None:
-        """Up to this token. An element that starts inside it starts before it."""
-        while self._events:
-            position, event = self._events[0]
+    def _marks_before(self, start: int, end: int) -> int:
+        """Returns the first mark after this token. An element that starts in it starts before."""
+        number = self._next
+        while number < len(self._marks):
+            position, event = self._marks[number]
             if position > start and (position >= end or event.kind == END):
-                return
-            self._put(self._events.popleft()[1])
+                break
+            number += 1
+        return number
 
-    def _put(self, event: Event) -> None:
-        kind, element, _ = event
-        if isinstance(element, str):
-            self._lines.append(" ".join(element.splitlines()))
-        elif not element.inline:
-            self._put_block(kind, element)
-        elif kind == START:
-            self._inline.append(element)
-            if self._in_sentence:
-                self._lines.append(_tag(element.name, element.attributes))
+    def _open_sentence(self, last_mark: int) -> None:
+        """Our <s> goes inside every element that holds the whole sentence."""
+        depth = least = len(self._stack)
+        for _, event in self._marks[self._next : last_mark]:
+            depth += (event.kind == START) - (event.kind == END)
+            least = min(least, depth)
+        while least and self._stack[least - 1].name in elements.TOKENS:
+            least -= 1
+        if all(element.name != "s" for element in self._stack[:least]):
+            self._sentence = least, Element("s", {})
+
+    def _follow(self, last_mark: int) -> None:
+        for _, event in self._marks[self._next : last_mark]:
+            if event.kind == START:
+                self._stack.append(event.element)
+            elif event.kind == END:
+                if id(event.element) not in self._shown:
+                    self._align()
+                self._stack.pop()
             else:
-                self._unwritten.append(element)
-        else:
-            self._inline.pop()
-            if self._in_sentence:
-                self._close(element)
-            elif self._unwritten:
-                self._lines.append(_tag(self._unwritten.pop().name, element.attributes))
-                self._close(element)
+                self._align()
+                self._lines.append(" ".join(event.text.splitlines()))
+        self._next = last_mark
 
-    def _put_block(self, kind: int, element: Element) -> None:
-        for outer in self._inline:  # What holds a block is one from here on.
-            self._lines.append(_tag(outer.name, outer.attributes))
-            outer.inline = False
-        self._inline, self._unwritten = [], []
-        if local(element.name) == "s":
-            self._own_sentences += 1 if kind == START else -1
-        if kind == START:
-            self._lines.append(_tag(element.name, element.attributes))
-        else:
-            self._close(element)
-
-    def _close(self, element: Element) -> None:
-        if self._lines[-1:] == [_tag(element.name, element.attributes)]:
-            self._lines[-1] = self._lines[-1][:-1] + "/>"
-        else:
-            self._lines.append(f"</{element.name}>")
+    def _align(self) -> None:
+        path, shared = list(self._stack), 0
+        if self._sentence:
+            path.insert(*self._sentence)
+        while shared < min(len(path), len(self._written)) and path[shared] is self._written[shared]:
+            shared += 1
+        for element in reversed(self._written[shared:]):
+            self._lines.append(f"</{_name_of(element)}>")
+        for element in path[shared:]:
+            self._lines.append(_start_tag(_name_of(element), element.attributes))
+            self._shown.add(id(element))
+        self._written = path

@@ -23,7 +23,7 @@ _QUOTE = ord('"')
 
 
 def _private_csv() -> Any:
-    """The limit on a field's size is a setting of the whole module, so we load one of our own."""
+    """Loads a second copy of the module, since its limit on a field's size is global."""
     spec: Any = importlib.util.find_spec("_csv")
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
@@ -132,8 +132,8 @@ def _unquote(table: Grid, text: str, dialect: Dialect, final: bool) -> None:
         alone = np.flatnonzero(opened[:, dialect.word])
         alone = alone[opened[alone].sum(1) == 1]
         words = table.written(dialect.word, alone).strings()
-        own = alone[np.array([not re.search('.[,;" ].', word) for word in words], np.bool_)]
-        table.unquoted[own] = doubtful[own] = False
+        literal = alone[np.array([not re.search('.[,;" ].', word) for word in words], np.bool_)]
+        table.unquoted[literal] = doubtful[literal] = False
     for line in np.unique(np.flatnonzero(doubtful) // doubtful.shape[1]).tolist():
         if not table.continued[line] and not _read_quoted(table, text, dialect, line, final):
             table.length = int(cells.line_starts[line])

@@ -5,7 +5,8 @@ from collections.abc import Container, Sequence
 from itertools import pairwise
 
 from tagger.data import glosses
-from tagger.data.tagset import TAG, UNLABELLED
+from tagger.data.columns import FEATS, LEMMA, TAG, UPOS, XPOS
+from tagger.data.tagset import UNLABELLED
 
 WORD, TEXT, NUMBER, SENTENCE, DOCUMENT = "word", "text", "id", "sentence", "doc"
 PART_OF_SPEECH = "pos postag partofspeech postags"
@@ -13,10 +14,10 @@ PART_OF_SPEECH = "pos postag partofspeech postags"
 _HEADINGS = {
     WORD: "word token form wordform words tokens orth surface tokentext",
     TAG: f"taggertag {PART_OF_SPEECH} tag tags label labels",
-    "upos": "upos upostag cpostag",
-    "xpos": "xpos xpostag",
-    "feats": "feats morph",
-    "lemma": "lemma lemmas",
+    UPOS: "upos upostag cpostag",
+    XPOS: "xpos xpostag",
+    FEATS: "feats morph",
+    LEMMA: "lemma lemmas",
     "confidence": "taggerconfidence confidence",
     "known": "taggerknown known",
     SENTENCE: "sentenceid sentid sentenceidx sentencenumber sentenceno sentence sent sid",
@@ -25,7 +26,7 @@ _HEADINGS = {
     TEXT: "text",
 }
 ROLES = tuple(_HEADINGS)
-TAG_ROLES = (TAG, "upos", "xpos")
+TAG_ROLES = (TAG, UPOS, XPOS)
 _FIGURE = re.compile(r"[-+]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 # Penn's POS is left out, since it is more often a heading or a sentiment.
 _COMMON_TAGS = frozenset({*glosses.UD, *glosses.UNIVERSAL, *glosses.PENN} - {"POS"})
@@ -63,7 +64,11 @@ def counts_up(values: Sequence[str]) -> bool:
 def are_tags(values: Sequence[str], of_model: Container[str] = ()) -> bool:
     """Whether most of the filled values are tags of UD, of Penn's tagset or of the model."""
     filled = [value for value in values if value not in ("", UNLABELLED)]
-    known = sum(one in of_model or one.partition("|")[0].upper() in _COMMON_TAGS for one in filled)
+    # Tags may be in lower case, but an x is a tick.
+    heads = (one if one == "x" else one.partition("|")[0].upper() for one in filled)
+    known = sum(
+        one in of_model or head in _COMMON_TAGS for one, head in zip(filled, heads, strict=True)
+    )
     return 2 * known > len(filled)
 
 

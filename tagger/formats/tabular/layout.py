@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from tagger.data.characters import SPACES
-from tagger.data.tagset import TAG, UNLABELLED
+from tagger.data.columns import TAG
+from tagger.data.tagset import UNLABELLED
 from tagger.errors import TaggerError, at_line, quoted
 from tagger.formats.reading import Reading
 from tagger.formats.source import Source
@@ -101,6 +102,12 @@ def find_layout(source: Source, reading: Reading, format: str) -> Layout:
         raise at_line(source.name, numbers[0], str(error)) from None
     layout.header = numbers[layout.header] if layout.names else 0
     layout.sample, layout.is_vrt = sample, format == "vrt"
+    if (
+        format == "csv"
+        and layout.width == 1
+        and not any("," in one or "\t" in one for one in lines)
+    ):
+        layout.dialect = Dialect(",")  # It is the delimiter for the columns that we add.
     layout.dialect = layout.dialect._replace(
         word=layout.roles.get(WORD, -1), quotes=not layout.is_vrt
     )
@@ -241,8 +248,9 @@ def _dialect(lines: list[str], reading: Reading, format: str) -> Dialect:
     bare = [line.strip(SPACES) for line in lines]
     tabs = sum("\t" in line for line in bare)
     for mark in ",;" if 2 * tabs <= len(bare) and format != "vrt" else "":
-        # A comma that stands between digits may be a number's own.
-        rows = rows_of([re.sub(r"^[\d,.]+$", "0", one) for one in bare], Dialect(mark, quotes=True))
+        # Outside CSV, a comma that stands between digits may be a number's own.
+        plain = bare if format == "csv" else [re.sub(r"^[\d,.]+$", "0", one) for one in bare]
+        rows = rows_of(plain, Dialect(mark, quotes=True))
         parted = sum(len(row) > 1 for row in rows)
         if parted > (len(rows) / 2 if format == "csv" else max(1, 0.9 * len(rows))):
             return Dialect(mark, quotes=True)

@@ -9,20 +9,20 @@ import numpy as np
 
 from tagger.data.batch import Spans
 from tagger.data.characters import SPACES
-from tagger.data.document import Document, Record
-from tagger.data.tagset import TAG, TAG_COLUMNS, Labels
-from tagger.formats import prose
-from tagger.formats.reading import Reading, take_rows
+from tagger.data.columns import TAG, WORD_COLUMNS
+from tagger.data.document import Fields
+from tagger.data.raw import Input, Passages
+from tagger.data.tagset import Labels
+from tagger.formats.reading import Reading, after_final_marks
 from tagger.formats.source import Source
 from tagger.formats.tabular import headings, spreadsheet
 from tagger.formats.tabular.grid import Grid, parse_grid
 from tagger.formats.tabular.headings import DOCUMENT, NUMBER, SENTENCE, TAG_ROLES, TEXT, WORD
 from tagger.formats.tabular.layout import BOUNDARY, Layout, column, content, find_layout
+from tagger.formats.tabular.rows import TableRows, take_rows
 from tagger.runtime import ragged
 from tagger.runtime.compiled import Array
 
-_FINAL = {".", "!", "?", "。", "！", "？"}
-_CLOSING = {"''", "”", "’", "»", ")", "」"}
 _MARKUP_OPENINGS = list(b"<%#-`s")
 _HEADER = re.compile(r'\W*(?:\w+\W+)*?(word|token|form)s?"?[,;]"?(pos|tag|upos|xpos)', re.I)
 
@@ -44,7 +44,7 @@ def _are_codes(values: list[str]) -> bool:
     return headings.are_tags(values) or 2 * codes > len(values) or 5 * len({*values}) < len(values)
 
 
-def read(source: Source, reading: Reading, format: str = "tsv") -> Iterator[Document]:
+def read(source: Source, reading: Reading, format: str = "tsv") -> Iterator[Input]:
     layout = find_layout(source, reading, format)
     if WORD not in layout.roles:
         yield from _read_texts(source, reading, layout)
@@ -55,19 +55,16 @@ def read(source: Source, reading: Reading, format: str = "tsv") -> Iterator[Docu
         rows, ends = _tokens(table, layout, reading, rows, ends)
         ends = ends[:0] if SENTENCE in roles and _is_filled(table, roles[SENTENCE], rows) else ends
         ends = ragged.union(ends, _implied_ends(table, roles, rows, marked))
-        document = take_rows(source, reading, table, roles, rows, ends)
-        rows, restore = (
-            document.carried.lines,
-            _unescaped if layout.is_vrt else spreadsheet.restored,
-        )
+        document, ready = take_rows(source, reading, table, roles, rows, ends)
+        rows, restore = ready.lines, _unescaped if layout.is_vrt else spreadsheet.restored
         document.batch = document.batch._replace(words=restore(document.batch.words))
-        for role in {*roles} & {TAG, *TAG_COLUMNS, "lemma"}:
+        for role in {*roles} & {TAG, *WORD_COLUMNS}:
             document.given[role] = restore(table.field(roles[role], rows))
-        own = {roles[role] for role in (WORD, TAG) if role in roles}
+        taken = {roles[role] for role in (WORD, TAG) if role in roles}
         for number, name in enumerate(names):
-            if number not in own:
-                document.fields[name] = restore(table.field(number, rows))
-        document.carried = document.carried._replace(layout=layout, headers=headers)
+            if number not in taken:
+                document.origin.fields[name] = restore(table.field(number, rows))
+        document.origin.carried = TableRows(table, rows, ready.length, roles, layout, headers)
         yield document
 
 
@@ -172,12 +169,9 @@ def _implied_ends(table: Grid, roles: dict[str, int], rows: Array, marked: bool)
         numbers = np.array([int(n) if headings.counts_up([n]) else -1 for n in names], "i8")[which]
         opens[1:] |= (numbers[1:] < numbers[:-1]) & (numbers[1:] >= 0) & (numbers[1:] <= 1)
     if not marked:
-        words = Labels.of(table.field(roles[WORD], rows))
-        final, closing = words.among(list(_FINAL)) >= 0, words.among(list(_CLOSING)) >= 0
-        if TAG in roles:
-            final |= Labels.of(table.field(roles[TAG], rows)).among(["SENT"]) == 0
-        plain = np.flatnonzero(final | ~closing)  # Closing marks stay with the stop before them.
-        opens[plain[1:][final[plain[:-1]] & ~final[plain[1:]]]] = True
+        tags = Labels.of(table.field(roles.get(TAG, roles[WORD]), rows))
+        is_sent = (tags.among(["SENT"]) == 0) & (TAG in roles)
+        opens[after_final_marks(Labels.of(table.field(roles[WORD], rows)), is_sent)] = True
     return np.compress(opens, rows)
 
 
@@ -197,15 +191,15 @@ def _field_names(layout: Layout, reading: Reading) -> list[str]:
     ]
 
 
-def _read_texts(source: Source, reading: Reading, layout: Layout) -> Iterator[Document]:
+def _read_texts(source: Source, reading: Reading, layout: Layout) -> Iterator[Input]:
     names, count = _field_names(layout, reading), 0
     for table in tables(source, layout):
         rows = sort_lines(table, layout)[0]
         refuse_wide_rows(table, layout, rows)
-        texts, records = [], list[Record]()
+        texts, records = [], list[Fields]()
         for count, cells in enumerate(table.strings(rows), count + 1):  # noqa: B020
             others = dict(zip(names, cells, strict=True))
             texts.append(others.pop(names[layout.roles[TEXT]]))
             records.append(spreadsheet.with_origin("row", count, others))
-        yield prose.passages(source, reading, texts, (source.line + rows).tolist(), records)
+        yield Passages.of(texts, source.name, (source.line + rows).tolist(), records)
         source.consume(table.length)

@@ -1,12 +1,13 @@
 """Fields that a spreadsheet takes as the text they are, and names that do not clash with ours."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping
 
 import numpy as np
 
 from tagger.data.batch import Spans
-from tagger.data.document import Record
+from tagger.data.columns import WORD_COLUMNS
+from tagger.data.document import Fields
 from tagger.runtime import ragged
 
 # What a spreadsheet would run, after any apostrophes. Signs alone and numbers are harmless.
@@ -14,7 +15,7 @@ _FORMULA = re.compile(r"'*(?:=.|[-+@](?![\d.,]+(?:[eE][-+]?\d+)?%?\Z).*\w)", re.
 _OPENINGS = list(b"'=+-@")
 OUR_FIELDS = frozenset(
     {"doc", "sentence", "line", "row", "word", "tag", "confidence", "known", "tokens", "tags"}
-    | {"offsets", "guessed", "nbest", "lemma", "lemmas", "upos", "xpos", "feats"}
+    | {"offsets", "guessed", "nbest", "lemmas", *WORD_COLUMNS}
 )
 
 
@@ -43,7 +44,7 @@ def restored(spans: Spans) -> Spans:
     return spans._replace(starts=starts)
 
 
-def own_name(name: str, taken: Container[str]) -> str:
+def input_name(name: str, taken: Container[str]) -> str:
     """The name under which an input's field is written beside ours."""
     clashes = name in OUR_FIELDS
     while clashes:
@@ -52,5 +53,5 @@ def own_name(name: str, taken: Container[str]) -> str:
     return name
 
 
-def with_origin(kind: str, number: int, others: Record) -> Record:
-    return {kind: number} | {own_name(name, others): value for name, value in others.items()}
+def with_origin(kind: str, number: int, others: Mapping[str, object]) -> Fields:
+    return {kind: number} | {input_name(name, others): value for name, value in others.items()}

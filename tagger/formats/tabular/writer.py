@@ -1,29 +1,34 @@
 """Writing `tsv` and `csv`, afresh or into the table that was read."""
 
 import html
+from typing import cast
 
 import numpy as np
 
 from tagger.data.batch import Spans
-from tagger.data.document import Document, Record
-from tagger.data.tagset import FILLED, TAG
+from tagger.data.columns import FILLED, TAG
+from tagger.data.document import Document, Fields
 from tagger.errors import quoted
-from tagger.formats.render import Column, Each, choice, decimals, probabilities, render, spliced
+from tagger.formats.render import Each, Strings, choice, decimals, probabilities, render, spliced
 from tagger.formats.tabular import headings, spreadsheet
+from tagger.formats.tabular.rows import TableRows
 from tagger.runtime import ragged
+from tagger.runtime.compiled import Array
 
 
 def further_columns(document: Document, quote: str | None = None) -> dict[str, Spans]:
     """Ours after the main tag. `quote` is the delimiter, if fields are to be quoted."""
-    columns = {name: labels(document, name, quote) for name in document.wanted}
-    if document.confidence is not None:
-        columns["confidence"] = probabilities(document.confidence)
-        columns["known"] = choice(["guessed", "known"], document.known.view(np.uint8))
+    columns = {name: labels(document, name, quote) for name in document.annotations.wanted}
+    if document.annotations.confidence is not None:
+        columns["confidence"] = probabilities(document.annotations.confidence)
+        columns["known"] = choice(
+            ["guessed", "known"], document.annotations.certainty()[1].view(np.uint8)
+        )
     return columns
 
 
 def labels(document: Document, column: str, quote: str | None) -> Spans:
-    names, numbers = document.columns[column]
+    names, numbers = document.annotations.columns[column]
     spans = Spans.of(names)
     return (spreadsheet.fields(spans, quote) if quote else spans).take(numbers)
 
@@ -45,15 +50,15 @@ def refuse_breaks(document: Document) -> None:
 
 def write_tsv(document: Document) -> bytes:
     """It has a header only if the input's rows bring fields with them."""
-    if document.is_raw and document.records is not None:
+    if document.is_raw and document.origin.records is not None:
         return _write_headed(document, "\t", "\n")
     refuse_breaks(document)
     words, offsets = document.batch
-    columns: list[Column] = [words]
+    columns: list[Strings] = [words]
     for spans in (labels(document, TAG, None), *further_columns(document).values()):
         columns += ["\t", spans]
     text = render([Each([*columns, "\n"]), "\n"], ragged.union(offsets))
-    return text[:-1] if document.unfinished else text
+    return text[:-1] if document.place.unfinished else text
 
 
 def write_csv(document: Document) -> bytes:
@@ -63,39 +68,41 @@ def write_csv(document: Document) -> bytes:
 def _write_headed(document: Document, delimiter: str, after_sentence: str) -> bytes:
     words, offsets = document.batch
     sentence = ragged.owners(offsets)
-    columns: dict[str, Column] = {
-        "doc": spreadsheet.field(document.name, delimiter),
+    columns: dict[str, Strings] = {
+        "doc": spreadsheet.field(document.origin.name, delimiter),
         "sentence": decimals(document.sentence_numbers()).take(sentence),
         "line": decimals(document.word_lines()),
         "word": spreadsheet.fields(words, delimiter),
         "tag": labels(document, TAG, delimiter),
         **further_columns(document, delimiter),
     }
-    records: list[Record] = document.records or [{}] * (len(offsets) - 1)
-    for name in document.headings:
-        if name in document.fields:
-            own = spreadsheet.fields(document.fields[name], delimiter)
+    records: list[Fields] = document.origin.records or [{}] * (len(offsets) - 1)
+    for name in document.place.headings:
+        if name in document.origin.fields:
+            values = spreadsheet.fields(document.origin.fields[name], delimiter)
         else:
             cells = [spreadsheet.field(str(one.get(name, "")), delimiter) for one in records]
-            own = Spans.of(cells).take(sentence)
+            values = Spans.of(cells).take(sentence)
         is_ours = name in ("line", "row") and document.is_raw
-        columns[name if is_ours else spreadsheet.own_name(name, document.headings)] = own
-    late = [name for name in document.field_names() if name not in document.headings]
+        columns[name if is_ours else spreadsheet.input_name(name, document.place.headings)] = values
+    late = [name for name in document.field_names() if name not in document.place.headings]
     if late and offsets[-1]:
         cause = f"the field {quoted(late[0])} comes too late for the header; write jsonl instead"
         raise document.error(0, cause)
     row = [part for column in columns.values() for part in (delimiter, column)][1:]
     text = render([Each([*row, "\n"]), after_sentence], ragged.union(offsets))
     header = delimiter.join(spreadsheet.field(name, delimiter) for name in columns) + "\n"
-    return header.encode() * document.opens_output + text
+    return header.encode() * document.place.opens_output + text
 
 
 def rewrite(document: Document) -> bytes:
     """The input with our columns replaced or, where it lacks them, added at the end."""
-    table, lines, length, roles, layout, headers = document.carried
+    rows = cast(TableRows, document.origin.carried)
+    table, lines, length, roles = rows.grid, rows.lines, rows.length, rows.roles
+    layout, headers = rows.layout, rows.headers
     delimiter = layout.dialect.delimiter
     quote = delimiter if delimiter != "\t" or (layout.names and not layout.is_vrt) else None
-    main = FILLED[document.column]
+    main = FILLED[document.annotations.column]
     ours = {name: labels(document, name, quote) for name in main if {*main} <= {*roles}}
     ours = (ours or {TAG: labels(document, TAG, quote)}) | further_columns(document, quote)
 
@@ -106,7 +113,8 @@ def rewrite(document: Document) -> bytes:
     all_lines = ragged.union(lines, headers)
     is_header, places = np.isin(all_lines, headers), np.searchsorted(lines, headers)
     present = np.where(is_header, layout.width, table.cells.present[all_lines])
-    edits: list[tuple[Spans, list[Column]]] = []
+    edits: list[tuple[Spans, list[Strings]]] = []
+    needed: Array | int  # How many fields a line must have, for it to have this one.
     for name in sorted(ours, key=lambda name: roles.get(name, np.inf)):
         if name in roles:
             old, needed = table.written(roles[name], all_lines), roles[name] + 1

@@ -1,0 +1,1 @@
+"""One log-linear classifier over hashed features: its scoring and its training."""

@@ -1,0 +1,188 @@
+"""`train`: the only way from a corpus to a `Model`. The command and the library both call it."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagger.data.batch import chunked
+from tagger.data.columns import UPOS
+from tagger.data.document import Document, TaggedSentence
+from tagger.data.tagset import JOINT, Tagset, column_of
+from tagger.errors import TaggerError
+from tagger.formats.corpora.loading import credit_of, gold_documents, untagged_inputs
+from tagger.formats.reading import Reading
+from tagger.formats.tabular.lexicon import read_lexicon
+from tagger.learn import methods
+from tagger.learn.adaptation import adapted
+from tagger.learn.holdout import held_out_documents
+from tagger.learn.material import Corpus, Material
+from tagger.learn.progress import Progress
+from tagger.model.counts import Counts, Lexicon, spelled_lexicon
+from tagger.model.model import Model, estimate
+from tagger.model.settings import Settings
+from tagger.pipeline.tokenizer import Tokenizer
+from tagger.runtime.files import PathLike
+from tagger.tokenize.conventions import learn_conventions
+
+Paths = PathLike | Sequence[PathLike]
+_CHUNK_TOKENS = 2**16
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `tagger train`. `Tagger.train` says what each means."""
+
+    format: str | None = None
+    encoding: str = "utf-8"
+    fields: Sequence[str] | str = ()
+    text: str | None = None
+    column: str | None = None
+    tagset: str | None = None
+    holdout: float | None = None
+    order: int | None = None
+    smoothing: str | None = None
+    gamma: float | None = None
+    seed: int | None = None
+    init: Model | None = None
+    new_tags: bool = False
+    untagged: Paths | Iterable[Sequence[str]] | None = None
+    lexicon: PathLike | Lexicon | None = None
+    states: int | None = None
+    dev: PathLike | Iterable[TaggedSentence] | None = None
+    rounds: int | None = None
+    plain: bool = False
+    progress: Progress | None = None
+
+    @property
+    def named_column(self) -> str | None:
+        return self.column or (self.init.column if self.init else None)
+
+    def read(self, paths: Sequence[PathLike], part: str = "train") -> Iterator[Document]:
+        column = self.named_column or UPOS
+        choices = self.format, column, self.tagset, self.encoding, self.fields, part
+        return chain.from_iterable(gold_documents(path, *choices) for path in paths)
+
+
+class Trained(NamedTuple):
+    model: Model
+    held_out: list[Document]
+
+
+def train(corpus: Paths | Corpus, options: Options) -> Trained:
+    """Reads the corpus and whatever else the options name, and learns from all of it."""
+    paths, start = _paths(corpus), options.init
+    tagged: Any = options.read(paths) if paths else corpus
+    held_out: list[Document] = []
+    if options.holdout is not None:
+        tagged, held_out = held_out_documents(_documents(tagged, options), options.holdout)
+    corrects = bool(start and start.counts.is_pruned)
+    material = Material.of(tagged, options.named_column, corrects or options.untagged is not None)
+    settings = _settings(options, paths, material)
+    lexicon = _lexicon(options)
+    if start:
+        material = _added_to(start, material, settings, options, bool(lexicon))
+    material.known = material.known.with_lexicon(spelled_lexicon(lexicon))
+    if options.untagged is not None:
+        material.add_untagged(_untagged(options, material, settings))
+    material.dev = _dev(options)
+
+    choices = options.states, options.rounds, options.plain, options.progress
+    model = methods.learn(material, settings, *choices)
+    if start and corrects:  # Pruned counts no longer show how the text was cut.
+        model = replace(model, conventions=start.conventions)
+    return Trained(model, held_out)
+
+
+def _paths(value: object) -> list[PathLike]:
+    """Returns the paths, if that is what the value is."""
+    values: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
+    return list(values) if values and isinstance(values[0], str | os.PathLike) else []
+
+
+def _documents(corpus: Any, options: Options) -> list[Document]:
+    if isinstance(corpus, Counts) or not (items := list(corpus)):
+        raise TaggerError("`holdout` needs a tagged corpus to hold sentences out of")
+    if not 0 < (options.holdout or 0) < 1:
+        raise TaggerError("`holdout` must be a share, between 0 and 1")
+    if isinstance(items[0], Document):
+        return items
+    return list(map(Document.of, chunked(items, _CHUNK_TOKENS)))
+
+
+def _settings(options: Options, paths: list[PathLike], material: Material) -> Settings:
+    """Settings that are not given are those of the model to start from, or else the defaults."""
+    settings = (options.init.settings if options.init else Settings()).changed(
+        order=options.order,
+        smoothing=options.smoothing,
+        gamma=options.gamma,
+        seed=options.seed,
+        column=options.column,
+    )
+    tags, joined = [tag for tag in material.first_seen if tag], material.known.joined
+    if not options.named_column and joined and column_of(tags) != UPOS:
+        in_upos = Tagset(joined.tags, UPOS).values[UPOS]
+        if {*in_upos} <= {*tags}:  # They came from UPOS, though they do not look it.
+            settings = settings.changed(column=UPOS)
+    credits = filter(None, (settings.credit, *map(credit_of, paths)))
+    return settings.changed(credit=" ".join(credits))
+
+
+def _lexicon(options: Options) -> Lexicon:
+    if isinstance(options.lexicon, str | os.PathLike):
+        return read_lexicon(options.lexicon, options.encoding)
+    return options.lexicon or {}
+
+
+def _dev(options: Options) -> list[TaggedSentence]:
+    if not isinstance(options.dev, str | os.PathLike):
+        return list(options.dev or ())
+    column, documents = options.named_column or UPOS, options.read([options.dev], "dev")
+    return [one for document in documents for one in document.sentences(column) if one]
+
+
+def _added_to(
+    start: Model, material: Material, settings: Settings, options: Options, has_lexicon: bool
+) -> Material:
+    if JOINT in start.main.tags[0]:  # The settings choose its main tag.
+        start = replace(start, settings=settings)
+    if not options.new_tags:
+        material.refuse_new_tags(start.tagset.names)
+    is_simple = not (material.partial or has_lexicon or options.plain)
+    is_simple &= settings.smoothing == "contextual"
+    return adapted(start, material, is_simple and (options.untagged is None or not material.tagged))
+
+
+def _untagged(options: Options, material: Material, settings: Settings) -> Iterable[Sequence[str]]:
+    """Raw text is cut into the words that the tagged material alone would have it cut into."""
+    given: Any = options.untagged
+    if not (paths := _paths(given)):
+        yield from given
+        return
+    tokenizer = cache(partial(_tokenizer, options, material, settings))
+    reading = Reading(whole=True, text=options.text)
+    for path in paths:
+        inputs: Any = list(untagged_inputs([path], None, options.encoding, reading))
+        if not all(isinstance(one, Document) for one in inputs):  # Only then is a model needed.
+            inputs = tokenizer().documents(inputs)
+        sentences = [words for one in inputs for words in one.batch.sentences() if words]
+        if not sentences:
+            raise TaggerError(f"{path}: there is no text in it")
+        yield from sentences
+
+
+def _tokenizer(options: Options, material: Material, settings: Settings) -> Tokenizer:
+    if options.init and options.init.counts.is_pruned:
+        return Tokenizer(options.init.conventions, options.init)
+    counts = material.gold_counts()
+    if counts.words:
+        model = estimate(replace(counts, joined=None), settings)
+        return Tokenizer(model.conventions, model)
+    # A dictionary shows which tokens there are, though not which stand together.
+    words, numbers = list(counts.lexicon), np.arange(len(counts.lexicon))
+    found = learn_conventions(words, numbers, numbers, np.full(len(words), 10.0), {})
+    return Tokenizer(replace(found, fused=frozenset(), units=frozenset(), linkers=frozenset()))

@@ -1,0 +1,1 @@
+"""Lemmas: the edits that turn words into them, and the choice among those edits."""

@@ -1,0 +1,1 @@
+"""The model file: writing it, checking it, and opening those of earlier releases."""
