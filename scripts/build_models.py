@@ -17,8 +17,9 @@ from tagger.data.document import Document
 from tagger.data.tagset import JOINT, Labels
 from tagger.formats.corpora.loading import gold_documents
 from tagger.learn.annotations import count_annotations
+from tagger.learn.boundaries import train_boundaries
 from tagger.model.counts import Counts, count_tagged, merge_into
-from tagger.model.model import estimate
+from tagger.model.model import conventions_of, estimate
 from tagger.model.settings import Settings
 from tagger.model.storage import file
 
@@ -34,7 +35,9 @@ CREDIT = (
 def silver(data: Path, held_out: bool = False) -> list[Document]:
     documents = []
     for path in sorted((data / "silver").glob("*.tsv.gz")):
+        before = 0
         for document in gold_documents(path, fields="word,upos,xpos,feats"):
+            document.place.sentences_before, before = before, before + document.sentences_after
             documents.append(document.select((document.sentence_numbers() <= HELD_OUT) == held_out))
     return documents
 
@@ -56,7 +59,13 @@ def main(data: Path) -> None:
         counted(silver(data)), fingerprints=np.zeros(0, np.uint64)
     )
     counts += sum((count_annotations(document, "upos") for document in treebank), Counts())
-    file.save(estimate(counts, Settings(column="upos", credit=CREDIT)), ENGLISH)
+    model = estimate(counts, Settings(column="upos", credit=CREDIT))
+    gold_conventions = conventions_of(gold)
+    cuts = {
+        name: getattr(gold_conventions, name) for name in ("whole", "units", "fused", "prefixes")
+    }
+    model = replace(model, conventions=replace(model.conventions, **cuts))
+    file.save(replace(model, boundaries=train_boundaries(model, counts.sample)), ENGLISH)
     print(f"{ENGLISH.name}: {ENGLISH.stat().st_size / 1e6:.2f} MB")
 
 

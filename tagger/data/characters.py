@@ -29,6 +29,8 @@ _UNSPACED = (
     "TIBETAN",
     "YI ",
 )
+CATEGORIES = ("", "Pc", "Pd", "Ps", "Pe", "Pi", "Pf", "Po", "Sc", "Sm", "Sk", "So", "emoji")
+_EMOJI_BLOCKS = range(0x2600, 0x27C0), range(0x2B00, 0x2C00), range(0x1F000, 0x1FB00)
 _BROAD_KINDS = {"L": UNCASED, "N": DIGIT, "M": MARK, "P": PUNCTUATION}
 # Differences of typography, which look-up ignores.
 PLAIN = str.maketrans(
@@ -50,7 +52,8 @@ CHARACTERS = np.zeros(
         kind=np.uint32,
         lower=np.uint32,
         length=np.uint32,
-        combining=np.uint16,  # Its class, by which marks are put in order.
+        combining=np.uint8,  # Its class, by which marks are put in order.
+        category=np.uint8,  # Of punctuation or a symbol, its place in CATEGORIES.
         unspaced=np.bool_,  # A letter of a script that puts no spaces between words.
         regular=np.bool_,  # An ASCII digit, or a letter with a plain upper and lower case.
         spelling=(np.uint32, (LONGEST_SPELLING,)),  # Plain and decomposed.
@@ -71,6 +74,13 @@ def _kind(character: str) -> int:
         return SEPARATOR
     category = unicodedata.category(character)
     return _KINDS.get(category) or _BROAD_KINDS.get(category[0], SYMBOL)
+
+
+def _category(character: str) -> int:
+    category = unicodedata.category(character)
+    is_emoji = category in ("So", "Cn") and any(ord(character) in one for one in _EMOJI_BLOCKS)
+    category = "emoji" if is_emoji else category
+    return CATEGORIES.index(category) if category in CATEGORIES else 0
 
 
 def _is_regular(character: str, lower: str) -> bool:
@@ -94,6 +104,7 @@ def _describe(character: str) -> None:
         ord(lower),
         len(spelling),
         combining,
+        _category(character),
         unspaced,
         _is_regular(character, lower),
         codes,

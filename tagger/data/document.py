@@ -50,8 +50,10 @@ class Surface:
 
     tokens: Spans | None = None  # Each word's token, where the two may differ.
     texts: Spans | None = None  # Each sentence's text, if a treebank gives it.
+    names: Spans | None = None  # Likewise, its sent_id.
     paragraphs: Array | None = None  # Whether each sentence opens a paragraph.
     passages: Spans | None = None  # The raw texts that were cut into these sentences.
+    contracted: frozenset[str] = frozenset()  # Each makes one token with a word that it touches.
 
 
 @dataclass(slots=True)
@@ -165,11 +167,12 @@ class Document:
         )
 
     def _surface_of(self, sentences: Array, tokens: Spans | None) -> Surface:
-        texts, paragraphs = self.surface.texts, self.surface.paragraphs
+        texts, names, paragraphs = self.surface.texts, self.surface.names, self.surface.paragraphs
         return replace(
             self.surface,
             tokens=tokens,
             texts=texts and texts.take(sentences),
+            names=names and names.take(sentences),
             paragraphs=None if paragraphs is None else paragraphs[sentences],
         )
 

@@ -97,9 +97,11 @@ def _sample(document: Document, joined: Labels, lemmas: Labels) -> Sample:
         map(tuple, ragged.each_row(column.strings(), offsets))
         for column in (Labels.of(document.batch.words), tokens, joined, lemmas)
     )
-    texts = repeat("") if surface.texts is None else surface.texts.strings()
+    names, texts = (one.strings() if one else repeat("") for one in (surface.names, surface.texts))
     paragraphs = repeat(False) if surface.paragraphs is None else surface.paragraphs.tolist()
-    sentences = Counter(map(SampledSentence._make, zip(texts, paragraphs, *columns, strict=False)))
+    sentences = Counter(
+        map(SampledSentence._make, zip(names, texts, paragraphs, *columns, strict=False))
+    )
     return bounded({one: float(count) for one, count in sorted(sentences.items()) if one.words})
 
 

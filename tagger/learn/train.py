@@ -12,6 +12,7 @@ import numpy as np
 from tagger.data.batch import chunked
 from tagger.data.columns import UPOS
 from tagger.data.document import Document, TaggedSentence
+from tagger.data.sample import Sample
 from tagger.data.tagset import JOINT, Tagset, column_of
 from tagger.errors import TaggerError
 from tagger.formats.corpora.loading import credit_of, gold_documents, untagged_inputs
@@ -93,9 +94,23 @@ def train(corpus: Paths | Corpus, options: Options) -> Trained:
 
     choices = options.states, options.rounds, options.plain, options.progress
     model = methods.learn(material, settings, *choices)
-    if start and corrects:  # Pruned counts no longer show how the text was cut.
-        model = replace(model, conventions=start.conventions)
-    return Trained(model, held_out)
+    return Trained(_with_boundaries(model, material.known.sample, start), held_out)
+
+
+def _with_boundaries(model: Model, sample: Sample, start: Model | None) -> Model:
+    """A model keeps no sentences. So `start` keeps its classifier, unless the sample is larger."""
+    if start and start.counts.is_pruned:  # Its counts no longer show how the text was cut.
+        return replace(model, conventions=start.conventions, boundaries=start.boundaries)
+    if start:
+        contracted = model.conventions.contracted | start.conventions.contracted
+        model = replace(model, conventions=replace(model.conventions, contracted=contracted))
+        if start.boundaries and sum(sample.values()) < start.counts.tag_totals()[-1]:
+            return replace(model, boundaries=start.boundaries)
+    if not any(sentence.text for sentence in sample):
+        return model
+    from tagger.learn.boundaries import train_boundaries  # The rules' patterns are slow to compile.
+
+    return replace(model, boundaries=train_boundaries(model, sample))
 
 
 def _paths(value: object) -> list[PathLike]:
@@ -181,6 +196,7 @@ def _tokenizer(options: Options, material: Material, settings: Settings) -> Toke
     counts = material.gold_counts()
     if counts.words:
         model = estimate(replace(counts, joined=None), settings)
+        model = _with_boundaries(model, counts.sample, options.init)
         return Tokenizer(model.conventions, model)
     # A dictionary shows which tokens there are, though not which stand together.
     words, numbers = list(counts.lexicon), np.arange(len(counts.lexicon))

@@ -6,6 +6,8 @@ from typing import cast
 import numpy as np
 
 from tagger import limits
+from tagger.data.batch import Spans
+from tagger.data.characters import CHARACTERS
 from tagger.data.columns import FILLED, LEMMA, TAG, TAG_COLUMNS, UPOS, XPOS
 from tagger.data.tagset import JOINT, UNLABELLED, Tagset
 from tagger.errors import TaggerError
@@ -17,6 +19,7 @@ from tagger.model.units import needs_units, unit_counts
 from tagger.runtime.compiled import Array
 from tagger.runtime.forking import lazy
 from tagger.runtime.parallel import together
+from tagger.tokenize.boundaries import Boundaries, Vocabulary
 from tagger.tokenize.conventions import Conventions, learn_conventions
 
 # Rules cut a token such as "don't" into its words. Past this share of other tokens that have
@@ -34,6 +37,7 @@ class Model:
         None  # Over UPOS, XPOS and FEATS at once, to refine the main layer's tags.
     )
     units: Layer | None = None  # To find tokens, and those that have several words, in raw text.
+    boundaries: Boundaries | None = None
 
     @lazy
     def tagset(self) -> Tagset:
@@ -48,6 +52,12 @@ class Model:
     def cuts_units(self) -> bool:
         """Whether its tokens may be made of several units."""
         return bool(self.units) and any(tag[0] != "S" for tag in cast(Layer, self.units).tags)
+
+    @lazy
+    def vocabulary(self) -> Vocabulary:
+        """This is what the boundary classifier knows of words."""
+        tag_keys = Spans.of(self.main.tags).keys()
+        return Vocabulary(self.main.emissions.vocabulary, tag_keys, CHARACTERS)
 
     @lazy
     def finest(self) -> Tagset:
@@ -101,6 +111,7 @@ def estimate(counts: Counts, settings: Settings, word_contexts: bool = True) -> 
     if not counts.words:
         raise TaggerError("nothing to train on: there are no tagged sentences")
     tagset, plain = Tagset(counts.tags, settings.column), Settings(seed=settings.seed)
+    contracted = _contracted(counts)
     counts = _useful(counts, tagset)
     whole, counts = counts, replace(pruned(counts), joined=counts.joined and pruned(counts.joined))
     emissions, contexts, neighbours, joined, units, conventions = together(
@@ -109,6 +120,8 @@ def estimate(counts: Counts, settings: Settings, word_contexts: bool = True) -> 
         lambda: _units_layer(whole, plain),
         lambda: conventions_of(whole),  # Last, as it holds the GIL, which the others need to start.
     )
+    if not counts.multiwords:  # The rules cut each such token into its words.
+        conventions = replace(conventions, contracted=contracted)
     main = Layer(counts.tags, settings.order, contexts, emissions, neighbours)
     return Model(settings, replace(counts, sample={}), conventions, main, joined, units)
 
@@ -122,12 +135,7 @@ def _units_layer(counts: Counts, settings: Settings) -> Layer | None:
 
 def conventions_of(counts: Counts) -> Conventions:
     tokens = counts.tokens or counts
-    found = learn_conventions(tokens.words, *tokens.word_pairs(), counts.inner_stops)
-    if not any(sentence.text for sentence in counts.sample):
-        return found
-    from tagger.model.gaps import estimate_edges  # The rules' patterns are slow to compile.
-
-    return replace(found, edges=estimate_edges(counts.sample, found))
+    return learn_conventions(tokens.words, *tokens.word_pairs(), counts.inner_stops)
 
 
 def _refined(joined: list[str], tagset: Tagset) -> list[str]:
@@ -137,6 +145,10 @@ def _refined(joined: list[str], tagset: Tagset) -> list[str]:
     if width := tagset.tags[0].count(JOINT):
         return [JOINT.join(tag.split(JOINT)[: width + 1]) for tag in joined]
     return Tagset(joined, tagset.column).values[TAG]
+
+
+def _contracted(counts: Counts) -> frozenset[str]:
+    return frozenset(word for entry in counts.multiwords for word in entry.words[1:])
 
 
 def _useful(counts: Counts, tagset: Tagset) -> Counts:

@@ -20,6 +20,7 @@ from tagger.tokenize.multiwords import PLUS, Expander
 from tagger.tokenize.words import folded
 
 # A character may stand anywhere in any word. With the usual pruning, Chinese words lose 0.8 points.
+_LONGEST_SYLLABLE = 7
 _UNITS = Pruning(ratio=0.002, most=16, beam=6.0, margin=5.0)
 
 
@@ -36,7 +37,8 @@ class Splitter:
 
     @lazy
     def _expander(self) -> Expander:
-        return Expander(self._model.counts.multiwords)
+        counts = self._model.counts
+        return Expander(counts.multiwords, frozenset(counts.words).__contains__)
 
     def split(self, document: Document) -> None:
         tags = self._decoder.best_path(document.batch)
@@ -56,6 +58,9 @@ class Splitter:
             # A line break inside a word is only the wrapping of text that has no spaces.
             ends[:-1] |= spaced & ~np.isin(gaps.codes[gaps.starts], list(b"\r\n"))
         ends[:-1] |= spaced & (gaps.codes[gaps.starts] == ord(ELEMENT_EDGE))
+        addresses = written.holding(np.isin(written.codes, list(b"/@")))
+        addresses = addresses[written.lengths()[addresses] > _LONGEST_SYLLABLE]
+        ends[addresses] = ends[addresses - 1] = True
         lasts = np.flatnonzero(ends)
         firsts = np.append(0, lasts[:-1] + 1)
         tokens = Spans(written.codes, written.starts[firsts], written.ends[lasts])

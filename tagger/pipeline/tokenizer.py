@@ -90,7 +90,8 @@ class Tokenizer:
         try:
             segmenter = self._idle.pop()
         except IndexError:
-            segmenter = self._segmenter_type(self._conventions, self._by_unit)
+            learned = (self._model.boundaries, self._model.vocabulary) if self._model else ()
+            segmenter = self._segmenter_type(self._conventions, self._by_unit, *learned)
         result = segmenter.segment(text, final, opens_line)
         self._idle.append(segmenter)
         return result
@@ -159,6 +160,7 @@ class Tokenizer:
         document, passages = segmented
         if self._model and self._model.units:
             self._splitter.split(document)
+        document.surface.contracted = self._conventions.contracted
         if passages:
             _assign_to_passages(document, passages)
         return document

@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from tagger.runtime.compiled import Array
 from tagger.runtime.hashing import tally
-from tagger.tokenize.edges import Edges
 
 # Abbreviations that a small corpus may not show. A corpus that has one as a plain word overrules.
 _USUAL_TITLES = (
@@ -47,7 +46,8 @@ _TITLE_USES = 10
 _APART_ODDS = 2  # Against joined, for a hyphen, a slash or an apostrophe.
 _SHORT_WORD = 3  # The most characters in a clitic, or in the end of a fused word.
 _ENCLITIC_USES, _ENCLITIC_SHARE, _ENCLITIC_OPENING_SHARE = 10, 0.7, 1 / 20
-_PROCLITIC_USES = 3
+_PROCLITIC_USES, _SHORT_ENCLITICS = 3, 3
+SHORT_TAIL = 2  # In letters. Longer ones are mostly the ends of compounds.
 _TAIL_USES, _TAIL_SHARE = 3, 1 / 6  # "gon na": the pair's share of a tail of two letters,
 _PAIR_USES, _PAIR_SHARE = 5, 1 / 50  # or "can not": its share of either word.
 _SLIP_SHARE = 1 / 4  # "dont" left whole, against cut.
@@ -76,7 +76,10 @@ class Conventions:
     flags: frozenset[str]  # Those of `_flags` that it has.
     # A stop after these is a token, but ends no sentence.
     inner_stops: frozenset[str] = frozenset()
-    edges: Edges = field(default_factory=Edges)
+    # Where hyphens mostly join a short word as an enclitic, these are the exceptions: "-ci".
+    short_tails: frozenset[str] = frozenset()
+    # A word of these makes one token with the word that it touches, as "n't" does in UD.
+    contracted: frozenset[str] = frozenset()
 
 
 class _Usage:
@@ -166,6 +169,7 @@ def learn_conventions(
             for word, n in total.items()
             if n >= _LINKER_USES and closing[word] < n * _LINKER_CLOSING_SHARE
         ),
+        short_tails=_short_tails(usage, enclitics),
         flags=_flags(usage, stops, stopped),
         inner_stops=frozenset(
             word for word, n in stops.items() if word.isalpha() and n > stopped[word] * _INNER_SHARE
@@ -219,9 +223,13 @@ def _whole(
         word
         for word, count in usage.marked.items()
         if any(map(str.isalpha, word))
-        and not word.endswith((".", *enclitics))
+        and not word.endswith((".", "_", *(one for one in enclitics if one[0] != "-")))
         and not ((measure := _NUMBER_AND_UNIT.fullmatch(word)) and measure[1] in units)
-        and ("-" not in word or ("-" in splitters and count > hyphenated[word.partition("-")[0]]))
+        and (
+            "-" not in word
+            or word.endswith(tuple(enclitics))
+            or ("-" in splitters and count > hyphenated[word.partition("-")[0]])
+        )
     ) | {word for word in usage.total if len(word) > 2 and word[0] > "\u2e80"}
 
 
@@ -229,6 +237,12 @@ def _prefixes(usage: _Usage) -> frozenset[str]:
     kept = Counter(word.partition("-")[0] for word in usage.marked if "-" in word[1:-1])
     cut = usage.before(usage.among({"-"}))
     return frozenset(prefix for prefix in kept if prefix.isalpha() and kept[prefix] > cut[prefix])
+
+
+def _hyphenated_tails(usage: _Usage) -> Counter[str]:
+    """Counts the different tokens that end in each hyphen and word, such as "-ci"."""
+    matches = (re.fullmatch(r"[^\W\d].*(-[^\W\d]+)", word) for word in usage.marked)
+    return Counter(match[1] for match in matches if match)
 
 
 def _enclitics(usage: _Usage) -> frozenset[str]:
@@ -239,7 +253,8 @@ def _enclitics(usage: _Usage) -> frozenset[str]:
         endings[word[word.index("'") :]] += usage.total[word]
     # As in "dit-il". A corpus that has these keeps other hyphens inside words.
     hyphenated = (word for word in usage.marked if re.fullmatch(r"(-[^\W\d]+)+", word))
-    after_hyphen = [word for word in hyphenated if usage.total[word] > usage.matching(f".{word}$")]
+    tails = _hyphenated_tails(usage)
+    after_hyphen = [word for word in hyphenated if usage.total[word] > tails[word]]
     return frozenset(
         after_hyphen
         if usage.matching(r"^-[^\W\d]") >= max(_ENCLITIC_USES, usage.total["-"] * _PAIR_SHARE)
@@ -253,6 +268,13 @@ def _enclitics(usage: _Usage) -> frozenset[str]:
         and usage.total[word] >= _ENCLITIC_SHARE * endings[word[word.index("'") :]]
         and usage.opening[word] <= usage.total[word] * _ENCLITIC_OPENING_SHARE
     )
+
+
+def _short_tails(usage: _Usage, enclitics: frozenset[str]) -> frozenset[str]:
+    """Returns none unless the corpus has a good many short enclitics with a hyphen."""
+    short = [one for one in enclitics if one[0] == "-" and len(one) <= SHORT_TAIL + 1]
+    tails = {tail for tail in _hyphenated_tails(usage) if len(tail) <= SHORT_TAIL + 1}
+    return frozenset(tails - enclitics if len(short) >= _SHORT_ENCLITICS else ())
 
 
 def _proclitics(usage: _Usage) -> frozenset[str]:

@@ -4,7 +4,19 @@ import numpy as np
 
 from tagger.data.batch import Spans
 from tagger.runtime.compiled import Array
-from tagger.tokenize.sentences import BOUND, BULLET, COMMON, HASHES, LABEL, NUMBER, PLAIN, WORD
+from tagger.tokenize.sentences import (
+    BOUND,
+    BULLET,
+    COMMON,
+    DASH,
+    DASH_AND_WORD,
+    HASHES,
+    LABEL,
+    NAME,
+    NUMBER,
+    PLAIN,
+    WORD,
+)
 
 # A heading is no longer than this, or else clearly shorter than the line after it.
 _LONGEST_HEADING, _WRAPPED_SHARE = 50, 0.7
@@ -24,6 +36,7 @@ def with_line_starts(
     lines = np.flatnonzero(opens_line)
     if len(lines) > 2 or (len(lines) == 2 and len(markers)):
         _follow_lines(chunks, spans, lines, paragraphs, opens)
+    markers = markers[chunks["marker"][markers] != DASH_AND_WORD]
     items = markers[opens[markers]] + 1  # Neither "2." nor a bullet is a sentence by itself.
     opens[items] &= opens_line[items]
     return opens
@@ -43,7 +56,7 @@ def _follow_lines(
     after_break = is_short | (endings[:-1] > WORD) | (widths[:-1] <= _LONGEST_HEADING)
     is_apart = np.append(True, after_break | (markers[:-1] == LABEL)) | np.isin(first, paragraphs)
     is_item |= (markers == LABEL) & is_apart
-    opens[first[is_item]] = True
+    opens[first[is_item | _is_dialogue(chunks, first, markers)]] = True
     opens[first[1:][markers[:-1] == HASHES]] = True
 
     may_end = (endings[:-1] != BOUND) & (next_opening >= NUMBER)
@@ -52,3 +65,10 @@ def _follow_lines(
     for line in np.flatnonzero(may_end & is_heading & ~opens[first[1:]]).tolist():
         inside = slice(first[line] + 1 + (markers[line] != PLAIN), first[line + 1])
         opens[first[line + 1]] = opens[first[line]] and not opens[inside].any()
+
+
+def _is_dialogue(chunks: Array, first: Array, markers: Array) -> Array:
+    """Returns whether each line opens with a dash and then a capital."""
+    following = chunks["opening"][np.minimum(first + 1, len(chunks) - 1)]
+    is_glued = chunks["marker"][first] == DASH_AND_WORD
+    return np.asarray(is_glued | ((markers == DASH) & (following >= NAME)))

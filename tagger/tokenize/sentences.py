@@ -1,13 +1,25 @@
-"""Where sentences end: decided at each space, from how one chunk ends and the next one opens."""
+"""The rules for where sentences end: from how one chunk ends and the next one opens."""
+
+import unicodedata
 
 import numpy as np
 import regex
 
 from tagger.data.batch import Spans
 from tagger.runtime.compiled import Array, records
+from tagger.tokenize.boundaries import (
+    CAPITALISED,
+    CLASSIFIER,
+    DIGITS,
+    IN_CAPITALS,
+    NEVER,
+    SHAPES,
+    SMALL_WORD,
+    UNCASED_WORD,
+    Spaces,
+)
 from tagger.tokenize.conventions import Conventions
-from tagger.tokenize.edges import look
-from tagger.tokenize.words import EMOTICON_PATTERN, folded, plain
+from tagger.tokenize.words import EMOTICON_PATTERN, folded
 
 # How a chunk ends. BOUND runs on whatever follows, and a NOUN is any other word that is not in
 # lower case. APART is an address or a ruled line, which text seldom runs on from. A full stop is
@@ -21,9 +33,25 @@ from tagger.tokenize.words import EMOTICON_PATTERN, folded, plain
 # name would not explain, an OPENER often starts sentences, and a STARTER nearly always does.
 CONTINUES, SMALL, KNOWN, NUMBER, OTHER, NAME, COMMON, OPENER, STARTER = range(9)
 # What a chunk may be at the start of a line.
-PLAIN, BULLET, LABEL, HASHES, DASH = range(5)
-# All that is known of a chunk: those three, how it looks, and the log odds of its tokens.
-CHUNK = records(ending="u1", opening="u1", marker="u1", head="u1", tail="u1", end="f4", start="f4")
+PLAIN, BULLET, LABEL, HASHES, DASH, DASH_AND_WORD = range(6)
+# The classes of a chunk's first and last token.
+CASE_CLASSES = (
+    "small",
+    "digit",
+    "mark",
+    "Capital",
+    "Capital common",
+    "CAPITALS",
+    "CAPITALS common",
+)
+# All that the rules know of a chunk: those three, and the word shape and the token at each end.
+CHUNK = records(
+    **dict.fromkeys(
+        ("ending", "opening", "marker", "head", "tail", "first_token", "last_token"), "u1"
+    )
+)
+_MARK_SHAPES = {"Pd": "-", "Ps": "(", "Pe": ")", "Pi": '"', "Pf": '"'}
+_MARK_SHAPES |= {mark: mark for mark in '.,;:?"'} | {"!": "?", "'": '"', "*": "-", "•": "-"}
 
 # The least opening that starts a new sentence after each ending.
 _LEAST_OPENING = np.full(EMOTICON + 1, STARTER + 1, np.uint8)
@@ -44,15 +72,36 @@ _STOPS = regex.compile(r"[\p{Sentence_Terminal}]++\p{Cf}*+")
 _FOOTNOTE = regex.compile(r"(?<=\p{Sentence_Terminal}\W{0,2})(?:\[\^?\w{1,3}\]|[⁰¹²³⁴-⁹†‡])++$")
 _EMOTICON = regex.compile(rf"{EMOTICON_PATTERN}|\p{{Extended_Pictographic}}\W*+", regex.VERBOSE)
 _FIRST_WORD = regex.compile(r"""["'“”‘„«»‚‹›`(\[¿¡*_「『《（\p{Cf}]*+(\w*+)""")
-_MARKER = regex.compile(r"([-*+•‣◦▪●])|(\(?(?:\d{1,2}|\p{Ll})\)|\d{1,2}\.)|(#{1,6})|([–—])")
+_MARKER = regex.compile(
+    r"([-*+•‣◦▪●])|(\(?(?:\d{1,2}|\p{Ll})\)|\d{1,2}\.)|(#{1,6})|([–—])|([–—]\p{Lu}.*)"
+)
 
 
-def describe(tokens: list[str], conventions: Conventions) -> tuple[float, ...]:
-    """The CHUNK that has these tokens."""
-    chunk, edges, common = "".join(tokens), conventions.edges, conventions.common
+def describe(tokens: list[str], conventions: Conventions) -> tuple[int, ...]:
+    """Returns the CHUNK that has these tokens."""
+    chunk = "".join(tokens)
     kinds = ending(tokens, conventions), opening(chunk, conventions), marker(chunk)
-    odds = edges.end(plain(tokens[-1]), common), edges.start(plain(tokens[0]), common)
-    return *kinds, look(chunk, 0), look(chunk, -1), *odds
+    classes = (case_class(token, conventions.common) for token in (tokens[0], tokens[-1]))
+    return *kinds, _word_shape(chunk, 0), _word_shape(chunk, -1), *classes
+
+
+def _word_shape(chunk: str, end: int) -> int:
+    """`end` is 0 or -1."""
+    category = unicodedata.category(chunk[end])
+    if category[0] not in "LMN":
+        return SHAPES.index(_MARK_SHAPES.get(chunk[end]) or _MARK_SHAPES.get(category, "#"))
+    first = chunk[0] if chunk[0].isalnum() else next(filter(str.isalnum, chunk), "")
+    if first.isupper():
+        return IN_CAPITALS if chunk.isupper() and len(chunk) > 1 else CAPITALISED
+    return SMALL_WORD if first.islower() else DIGITS if first.isdigit() else UNCASED_WORD
+
+
+def case_class(token: str, common: frozenset[str]) -> int:
+    name = "small" if token[0].isalpha() else "digit" if token[0].isdigit() else "mark"
+    if token[0].isupper():
+        name = "CAPITALS" if token.isupper() and len(token) > 1 else "Capital"
+        name += " common" * (folded(token) in common)
+    return CASE_CLASSES.index(name)
 
 
 def ending(tokens: list[str], conventions: Conventions) -> int:
@@ -167,14 +216,14 @@ def by_rule(endings: Array, openings: Array) -> Array:
     return np.asarray(openings >= _LEAST_OPENING[endings])
 
 
-def starts_by_words(chunks: Array, spans: Spans, firsts: Array, conventions: Conventions) -> Array:
-    """Whether each chunk opens a sentence, and then a last True.
+def judge_spaces(spans: Spans, chunks: Array, firsts: Array) -> Spaces:
+    """Returns the rules' verdict on the space before each of the described chunks.
 
     `firsts` open paragraphs. No rule looks into another, which may be another row of a table.
     """
     paragraphs = np.zeros(len(chunks) + 1, np.bool_)
     paragraphs[firsts] = paragraphs[0] = paragraphs[-1] = True
-    endings, openings = chunks["ending"], chunks["opening"].copy()
+    endings, openings = chunks["ending"], chunks["opening"]
     follows = ~paragraphs[1:-1]
     dashes = np.flatnonzero((chunks["marker"][:-1] == DASH) & (openings[1:] <= KNOWN) & follows)
     openings[dashes] = SMALL  # As in: "Who?" – she asked.
@@ -190,18 +239,37 @@ def starts_by_words(chunks: Array, spans: Spans, firsts: Array, conventions: Con
         endings[apart[stopped]] = QUOTED_STOP
     opens = paragraphs.copy()
     opens[1:-1] |= by_rule(endings[:-1], openings[1:])
-    if conventions.edges.patterns:
-        # Clear ends and clear joins need no odds, which would mislead on other kinds of text.
-        least = np.where(endings[:-1] >= WEAK_STOP, NUMBER, OPENER)
-        is_clear = opens[1:-1] & (endings[:-1] >= INNER) & (openings[1:] >= least)
-        is_clear |= (openings[1:] == CONTINUES) | (endings[:-1] == BOUND) & (openings[1:] <= KNOWN)
-        is_spaced = spans.starts[1:] > spans.ends[:-1]
-        conventions.edges.weigh(chunks, is_spaced & ~is_clear, paragraphs, opens)
+    return Spaces(spans, chunks, paragraphs, opens)
+
+
+def contested_spaces(spaces: Spaces, judges: Array) -> Array:
+    """Returns the chunks before which the classifier decides. It also applies the judge NEVER."""
+    (_, starts, ends), chunks, paragraphs, opens = spaces
+    _, openings, shapes = judges.shape
+    kinds = chunks["ending"][:-1].astype(np.int32) * openings + chunks["opening"][1:]
+    judge = judges.take(kinds * shapes + chunks["tail"][:-1])
+    opens[1:-1] &= (judge != NEVER) | paragraphs[1:-1]
+    gaps = np.flatnonzero(judge == CLASSIFIER) + 1
+    gaps = gaps[~paragraphs[gaps] & (starts[gaps] > ends[gaps - 1])]
+    is_one_word = opens[gaps - 1] & (chunks["tail"][gaps - 1] <= DIGITS)  # As in "CHAPTER 1".
+    gaps = gaps[~is_one_word]
+    # Four capitals in a row, or up to the paragraph's end, are Title Case, where they say nothing.
+    is_capital = np.append(chunks["head"] == CAPITALISED, [True, True])
+    is_over = np.append(paragraphs, True)
+    goes_on = is_over[gaps + 1] | (
+        is_capital[gaps + 1] & (is_over[gaps + 2] | is_capital[gaps + 2])
+    )
+    return np.asarray(gaps[~(is_capital[gaps - 1] & is_capital[gaps] & goes_on)])
+
+
+def join_attributions(spaces: Spaces) -> None:
+    """Takes back the sentence end in: "Who is it?" Marta asked."""
+    _, chunks, paragraphs, opens = spaces
+    endings, openings, follows = chunks["ending"], chunks["opening"], ~paragraphs[1:-1]
     for start in np.flatnonzero(opens[1:-1] & follows & (endings[:-1] == QUOTED_EXCLAMATION)) + 1:
         length = [*paragraphs[start : start + _LONGEST_ATTRIBUTION], True].index(True)
         span = slice(start, start + length)
         opens[start] = not _is_attribution(endings[span].tolist(), openings[span].tolist())
-    return opens
 
 
 def _is_attribution(endings: list[int], openings: list[int]) -> bool:

@@ -34,14 +34,14 @@ def listed_words(conventions: Conventions) -> Array:
     """A table from a word to the sets that it is in, or to _ALONE or _BOUND."""
     entries = chain(
         *(conventions.whole, conventions.enclitics, conventions.proclitics, conventions.prefixes),
+        conventions.short_tails,
         *(conventions.abbreviations, conventions.inner_stops, BEFORE_NUMBERS, SCHEMES),
         (pair.replace(" ", "") for pair in conventions.fused),
     )
     kinds: dict[str, int] = {}
     for bit, words in enumerate((conventions.common, conventions.starters, conventions.linkers)):
         kinds |= {word: kinds.get(word, 0) | 1 << bit for word in words}
-    names = chain(map(str.lower, entries), conventions.edges.ends, conventions.edges.starts)
-    kinds |= dict.fromkeys((name.strip(MARKS + "-") for name in names), _ALONE)
+    kinds |= dict.fromkeys((name.lower().strip(MARKS + "-") for name in entries), _ALONE)
     kinds |= {one.partition("'")[2]: _BOUND for one in conventions.enclitics if one[:1].isalnum()}
     keys, firsts = np.unique(Spans.of(list(kinds)).keys(), return_index=True)
     return hashing.index(keys, np.array(list(kinds.values()), np.int32)[firsts])

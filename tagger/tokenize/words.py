@@ -6,16 +6,18 @@ from itertools import pairwise
 import regex
 
 from tagger.data.characters import composed
-from tagger.tokenize.conventions import Conventions
+from tagger.tokenize.conventions import SHORT_TAIL, Conventions
 
 # One character for one, so that positions hold.
 _STRAIGHT = str.maketrans("’´ʼ\u2010\u2011", "'''--")
 EMOTICON_PATTERN = r"(?:[:;=][-']?(?:[()]++|[DPp](?!\w))|:-?/(?![/\w])|<3++(?!\d)|\^_*+\^|-_+-)"
 SCHEMES = ("http://", "https://", "ftp://", "file://", "mailto:", "www.")
+_SCHEME = "|".join(map(regex.escape, SCHEMES))
+_WIDE_MARKS = "，。、；：！？（）「」『』《》"  # No address has these.
 # Every repeat is possessive or bounded, so the time is linear in the chunk's length.
 _PIECE = regex.compile(
     rf"""
-      (?P<address> (?i: {"|".join(map(regex.escape, SCHEMES))} ) (?:[^<>"“”\]]|\](?!\())++ )
+      (?P<address> (?i: {_SCHEME} ) (?:[^<>"“”«»\]{_WIDE_MARKS}]|\](?!\())++ )
     | (?P<plain>
           \w [\w.+-]{{0,63}}+ @ \w++ (?:[.-]\w++)*+                  # E-mail addresses.
         | (?<!\w) [@\#] \p{{L}} \w*+ (?:\.\p{{Ll}}++)*+               # Handles and hashtags.
@@ -28,6 +30,7 @@ _PIECE = regex.compile(
     | (?P<word>
           (?: (?<![\w.]) \. (?=\d) )? \w++
           (?: (?: [-'`.&/] | (?<=\d)[,:](?=\d) | \.-(?=\p{{Ll}}) ) \w++
+            | (?<=\d) [．：] \d++ | (?<=[０-９]) ， [０-９]{{3}} (?!\d)
             | (?<=\p{{L}}) [·‧״] (?=\p{{L}}) \w++                   # As in UAX 29.
             | (?<=\p{{Hebrew}}) (?:"(?=\p{{Hebrew}})|׳) \w*+
             | [\xad\u2060]\w*+ | (?<=\d)[¼-¾⅐-⅞]
@@ -39,6 +42,8 @@ _PIECE = regex.compile(
     """,
     regex.VERBOSE,
 )
+# A small treebank cannot teach these, so a chunk that has one is cut by the rules alone.
+FIXED = regex.compile(rf"(?i:{_SCHEME})|@\w|\#\p{{L}}|{EMOTICON_PATTERN}|[\u20e3\xad\p{{So}}]")
 _INITIALS = regex.compile(
     r"(?:\p{L}\p{M}*+\.){1,8}\p{L}\p{M}*+|(?:\p{Lu}\p{Ll}?\.){1,4}\p{Lu}\p{Ll}?"
 )
@@ -46,6 +51,7 @@ _RUN_ON = regex.compile(r"(?<=\p{Ll}{2}|\d)\.(?=\p{Lu}\p{Ll}|I$)")
 _NUMBER_AND_UNIT = regex.compile(r"(\d[\d.,:]*+)(\p{L}++(?:\.\p{L})?)")
 _INVISIBLE = regex.compile(r"\p{Cf}++")
 _EMPHASIS = regex.compile(r"(_*+)(.*?[^_])(_*+)")
+_SHORT_TAIL = regex.compile(rf"(?<=\p{{L}}{{2}})-\p{{Ll}}{{{SHORT_TAIL}}}$")
 _JOINERS = regex.compile(r"[-/]")
 _PAIRS = {")": "(", "]": "[", "}": "{"}
 
@@ -166,7 +172,7 @@ class WordSplitter:
         if "_" in (word[0], word[-1]) and (marked := _EMPHASIS.fullmatch(word)):
             inner = (marked.end(1) + cut for cut in self._cuts_of_part(marked[2]))
             return [cut for cut in (marked.end(1), *inner, marked.end(2)) if 0 < cut < len(word)]
-        if "'" in key or key.endswith(self._enclitics):
+        if "'" in key or self._enclitic(key, 0, len(key)):
             return self._clitic_cuts(key)
         if (unit := _NUMBER_AND_UNIT.fullmatch(key)) and unit[2] in conventions.units:
             return [unit.end(1)]
@@ -177,13 +183,19 @@ class WordSplitter:
             return [stop.end()] if abbreviated else [stop.start(), stop.end()]
         return []
 
+    def _enclitic(self, key: str, start: int, end: int) -> str:
+        """Returns the enclitic at the end of this part of a word, or ""."""
+        listed = next((one for one in self._enclitics if key.endswith(one, start + 1, end)), "")
+        exceptions = self._conventions.short_tails
+        new = None if listed or not exceptions else _SHORT_TAIL.search(key, start, end)
+        return new[0] if new and new[0] not in exceptions else listed
+
     def _clitic_cuts(self, key: str) -> list[int]:
         host = key.find("'") + 1
         cuts = [host] if folded(key[:host]) in self._conventions.proclitics else []
         start, end = (host if cuts else 0), len(key)
         for _ in range(3):  # As in "shouldn't've".
-            clitic = next((c for c in self._enclitics if c and key.endswith(c, start + 1, end)), "")
-            if clitic:
+            if clitic := self._enclitic(key, start, end):
                 end -= len(clitic)
                 cuts.append(end)
         return sorted(cuts)

@@ -105,8 +105,13 @@ def rebuilt(output):
         plain = {"s": " ", "t": "\t", "r": "\r", "n": "\n"}
         return re.sub(r"\\(u....|.)", lambda m: plain.get(m[1]) or chr(int(m[1][1:], 16)), value)
 
-    text = ""
+    text, in_range = "", 0
     for row in (line.split("\t") for line in output.split("\n") if "\t" in line):
+        if in_range:
+            in_range -= 1
+            continue
+        first, _, last = row[0].partition("-")
+        in_range = int(last) - int(first) + 1 if last else 0
         misc = dict(item.split("=", 1) for item in row[9].split("|") if item != "_")
         text += spaces(misc.get("SpacesBefore", ""))
         text += unquote(misc["Written"]) if "Written" in misc else row[1]

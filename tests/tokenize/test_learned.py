@@ -86,7 +86,9 @@ def test_learned_ends_do_not_depend_on_shards_or_stretches(data, write, tmp_path
     cut = text.index("\n\n", len(text) // 2) + 2
     tagger = Tagger.train(write("all.conllu", text))
     shards = [count_corpus(write("part.conllu", part)) for part in (text[cut:], text[:cut])]
-    assert Tagger.train(sum(shards)).model.conventions.edges == tagger.model.conventions.edges
+    tagger.save("whole")
+    Tagger.train(sum(shards)).save("sharded")
+    assert (tmp_path / "sharded").read_bytes() == (tmp_path / "whole").read_bytes()
 
     prose = "\n".join(re.findall("# text = (.*)", text))
     whole = tagger.tag_text(prose)
@@ -133,3 +135,61 @@ def test_any_corpus_of_split_text_teaches_splitting(words):
     sentence = list(zip(words, "ABC", strict=True))
     tagger = Tagger.train([sentence, sentence[::-1]] * 3)
     assert [token[:2] for token in tagger.tag_text("".join(words))[0]] == sentence
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("fr_sequoia", "Avez-vous faim ? Où vas-tu ?", "Avez -vous faim ? | Où vas -tu ?"),
+        ("fr_sequoia", "Ce rendez-vous est celui-ci.", "Ce rendez-vous est celui-ci ."),
+        ("mt_mudt", "Il-ktieb ta' Pawlu hu f'Malta.", "Il- ktieb ta' Pawlu hu f' Malta ."),
+        (
+            "zh_gsd14",
+            "主页是https://example.com/a，欢迎。",
+            "主页 是 https://example.com/a ， 欢迎 。",
+        ),
+        ("zh_gsd14", "见https://example.com/a。", "见 https://example.com/a 。"),
+        ("de_gsd", "Kannst Du mir helfen?", "Kannst Du mir helfen ?"),
+        ("en_ewt", "CHAPTER 1", "CHAPTER 1"),
+    ],
+)
+def test_the_corpus_has_the_last_word_but_not_on_addresses(trained, name, text, expected):
+    assert split_up(trained(name), text) == expected
+
+
+@pytest.mark.parametrize("number", ["６．５", "１，５００", "１０：３０"])
+def test_a_full_width_number_is_not_cut(trained, number):
+    (sentence,) = trained("zh_gsd14").annotate(f"结果是{number}。")
+    assert number in [word.text for word in sentence]
+
+
+def test_a_token_may_hold_several_clitics(write):
+    verbs, clitics = ["comer", "vivir", "tener", "pedir", "hacer"], ["lo", "se", "me"]
+    text = treebank(*(f"ya/ADV {v}{c}={v}/VERB+{c}/PRON" for v in verbs for c in clitics))
+    tagger = Tagger.train(write("a.conllu", text))
+    assert split_up(tagger, "ya decírselo") == "ya decir se lo"
+    assert split_up(tagger, "ya venderlo") == "ya vender lo"
+
+
+def test_space_after_teaches_as_text_does(data, write):
+    text = gzip.decompress((data / "ud" / "mt_mudt-ud-dev.conllu.gz").read_bytes()).decode()
+    tagger = Tagger.train(write("a.conllu", re.sub("# text.*\n", "", text)))
+    assert split_up(tagger, "Il-ktieb") == "Il- ktieb"
+
+
+@pytest.mark.parametrize("name", ["fr_sequoia", "de_gsd", "hu_szeged"])
+def test_what_training_never_saw_is_tagged_as_its_class_is(trained, name):
+    (words,) = trained(name).annotate("a » b « c — d ‹ e ¿ f")
+    assert {word.upos for word in words[1::2]} == {"PUNCT"}
+    assert [word.lemma for word in words[1::2]] == [word.text for word in words[1::2]]
+
+
+def test_emoji_and_handles(english):
+    (words,) = english.annotate("I love 😭 it ❤️ and @some_name 🧿 too")
+    assert [words[n].upos for n in (2, 4, 6, 7)] == ["SYM", "SYM", "PROPN", "SYM"]
+
+
+def test_a_contraction_has_a_range_line_and_its_words_have_their_offsets(english, run):
+    assert [word[5:] for word in english.annotate("I didn't")[0][1:]] == [(2, 5), (5, 8)]
+    rows = run("tag", "--to", "conllu", stdin="I didn't run 5m, 'Bo'.").splitlines()
+    assert [row.split("\t")[:2] for row in rows if re.match(r"\d+-", row)] == [["2-3", "didn't"]]

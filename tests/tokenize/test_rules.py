@@ -31,6 +31,10 @@ def split_up(tagger, text):
         ("Wait... what? OK", "Wait ... what ? | OK"),
         ("He wrote 中华人民共和国 on the wall.", "He wrote 中华人民共和国 on the wall ."),
         (" \n", ""),
+        ("She was singin' 'til noon.", "She was singin' 'til noon ."),
+        ("He said 'go in' twice.", "He said ' go in ' twice ."),
+        ("Add 200ml. But _I_ do _not_.", "Add 200 ml . | But _ I _ do _ not _ ."),
+        ("and so he said\n— Yes, sir\n—No", "and so he said | — Yes , sir | — No"),
         ("1. Open the lid.\n2. Add the water.", "1 . Open the lid . | 2 . Add the water ."),
         ("Pack these:\n- warm socks\n- a torch", "Pack these : | - warm socks | - a torch"),
         (
@@ -174,7 +178,7 @@ def test_spacing_turns_straight_quotes_in_prose(penn):
 @pytest.mark.parametrize("name", ["en_ewt", "fr_sequoia", "de_gsd", "hu_szeged", "zh_gsd14"])
 def test_like_chunks_share_only_decisions_that_they_would_get_alone(data, name, monkeypatch):
     file, rng = data / "ud" / f"{name}-ud-dev.conllu.gz", random.Random(0)
-    conventions = Tagger.train(file).model.conventions
+    model = Tagger.train(file).model
     words = [word for one in read_corpus(str(file).replace("dev", "test")) for word, _ in one]
     words += [
         "Figs",
@@ -197,7 +201,9 @@ def test_like_chunks_share_only_decisions_that_they_would_get_alone(data, name, 
     found = []
     for few in (0, 10**9):
         monkeypatch.setattr("tagger.tokenize.segmenter._FEW_CHUNKS", few)
-        segmenter = Segmenter(conventions, by_unit=name == "zh_gsd14")
+        segmenter = Segmenter(
+            model.conventions, model.cuts_units, model.boundaries, model.vocabulary
+        )
         found.append((segmenter.segment(text)[0].batch.sentences(), segmenter._decided.size))
     assert found[0][0] == found[1][0]
     assert found[0][1] < found[1][1]

@@ -21,7 +21,8 @@ from tagger.runtime.compiled import Array
 COLUMNS = ("id", "word", *WORD_COLUMNS, "head", DEPREL, "deps", "misc")
 _DECLARED = re.compile(r"#\s*global\.columns\s*=(.*)")
 _NUMBER, _RANGE = re.compile(r"[0-9]+([-.][0-9]+)?"), re.compile(r"([0-9]+)-([0-9]+)")
-_TEXT, _PARAGRAPH = re.compile(r"#\s*text\s*=\s*(.*)"), re.compile(r"#\s*new(par|doc)\b")
+_TEXT_OR_ID = re.compile(r"#\s*(text|sent_id)\s*=\s*(.*)")
+_PARAGRAPH = re.compile(r"#\s*new(par|doc)\b")
 NO_SPACE_AFTER = "SpaceAfter=No"
 _WORD, _FIRST_WORD, _CARRIED, _NOT_AN_ID = range(4)
 
@@ -122,12 +123,16 @@ def _add_texts(document: Document, rows: Rows, token_lines: Array | None) -> Non
     """With `token_lines`, a sentence that has no `# text` gets one from its SpaceAfter."""
     grid, offsets = rows.grid, document.batch.offsets
     firsts = rows.lines[offsets[:-1]]
-    texts, paragraphs = [""] * len(firsts), np.zeros(len(firsts), np.bool_)
+    texts, names, paragraphs = (
+        [""] * len(firsts),
+        [""] * len(firsts),
+        np.zeros(len(firsts), np.bool_),
+    )
     comments = np.flatnonzero(grid.first_characters()[: firsts.max(initial=0)] == ord("#"))
     for line, sentence in zip(comments.tolist(), np.searchsorted(firsts, comments), strict=True):
-        if text := _TEXT.match(grid.line(line)):
-            texts[sentence] = text[1]
-        paragraphs[sentence] |= bool(_PARAGRAPH.match(grid.line(line)))
+        if match := _TEXT_OR_ID.match(comment := grid.line(line)):
+            (texts if match[1] == "text" else names)[sentence] = match[2]
+        paragraphs[sentence] |= bool(_PARAGRAPH.match(comment))
     if token_lines is not None and "" in texts:
         forms, notes = (grid.field(rows.roles[n], token_lines).strings() for n in ("word", "misc"))
         is_first = np.diff(token_lines, prepend=-1) != 0  # Of the words of its token.
@@ -137,4 +142,5 @@ def _add_texts(document: Document, rows: Rows, token_lines: Array | None) -> Non
         ]
         rebuilt = ("".join(sentence).rstrip() for sentence in ragged.rows(pieces, offsets))
         texts = [text or other for text, other in zip(texts, rebuilt, strict=True)]
-    document.surface.texts, document.surface.paragraphs = Spans.of(texts), paragraphs
+    surface = document.surface
+    surface.texts, surface.names, surface.paragraphs = Spans.of(texts), Spans.of(names), paragraphs

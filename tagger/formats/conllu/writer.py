@@ -9,8 +9,8 @@ from urllib.parse import quote
 import numpy as np
 
 from tagger.data.batch import Spans
-from tagger.data.characters import composed
-from tagger.data.columns import FILLED
+from tagger.data.characters import CHARACTERS, DIGIT, PLAIN, composed
+from tagger.data.columns import FILLED, TAG, UPOS
 from tagger.data.document import Document
 from tagger.data.raw import ELEMENT_EDGE
 from tagger.data.tagset import UNLABELLED, Labels
@@ -171,15 +171,30 @@ def _escaped(text: str) -> str:
     return "".join(_ESCAPES.get(one) or f"\\u{ord(one):04X}" for one in text)
 
 
+def _contractions(document: Document) -> Array:
+    """Returns the words, such as "n't", that make one token with the word before them."""
+    (codes, starts, ends), (words, offsets) = document.written, document.batch
+    touching = np.flatnonzero(starts[1:] == ends[:-1]) + 1
+    before, first = (CHARACTERS["kind"][codes[starts[touching] - back]] for back in (1, 0))
+    touching = touching[(before < DIGIT) | ((before == DIGIT) & (first > DIGIT))]  # Not "5m".
+    names, which = Labels.of(words.take(touching))
+    contracted = [name.translate(PLAIN).lower() in document.surface.contracted for name in names]
+    touching = np.setdiff1d(touching[np.array(contracted, np.bool_)[which]], offsets)
+    columns = document.annotations.columns  # A lone apostrophe may as well close a quotation.
+    return np.asarray(touching[columns.get(UPOS, columns[TAG]).take(touching).among(["PUNCT"]) < 0])
+
+
 def _from_raw_text(
     document: Document, words: Spans, numbers: Array
 ) -> tuple[Strings, list[Strings | Each], Labels]:
     """The range line before each word, the `# text` line and each word's MISC."""
     written, offsets = document.written, document.batch.offsets
     opens = np.diff(written.starts, prepend=-1) != 0  # Each token's first word.
+    opens[_contractions(document)] = False
     firsts = np.flatnonzero(opens)
     sizes = np.diff(firsts, append=len(opens))
-    tokens, single = written.take(firsts), sizes == 1
+    tokens = Spans(written.codes, written.starts[firsts], written.ends[firsts + sizes - 1])
+    single = sizes == 1
     forms = words.take(firsts).replaced(
         np.flatnonzero(~single), list(map(composed, tokens.take(~single).strings()))
     )

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.classify.loglinear import Classifier, add_weights, softmax
-from tagger.classify.rows import SparseRows
+from tagger.classify.rows import SparseRows, row
 from tagger.model.guesser.features import note_features
+from tagger.model.guesser.token_classes import token_class
 from tagger.model.scores.trie import UNITS_PER_NAT, child
 from tagger.runtime.compiled import F64, Array, Record, float32, float64, int64, records, step
 from tagger.runtime.hashing import MISSING, find
@@ -36,6 +37,7 @@ class Emissions(NamedTuple):
     word_weight: float  # The power of P(t | w).
     folds_case: bool  # Whether caseless sentences use the counts of all letter cases.
     opener_weight: float = 0.0  # Of those, beside the counts of a word that opens a sentence.
+    token_classes: SparseRows = SparseRows.empty()  # The tags of marks, emoji and the like.
 
 
 @step
@@ -62,6 +64,8 @@ def tag_probabilities(
     exact, folded = find(vocabulary.lookup, word.exact), MISSING
     add_weights(emissions.guesser, rows, probabilities)
     softmax(probabilities)
+    if exact == MISSING:
+        _guess_by_class(emissions.token_classes, word, probabilities)
     if emissions.folds_case and case >= INITIAL:  # Its case says little or nothing.
         folded = find(vocabulary.lookup, word.folded)
     if folded != MISSING and (case == CASELESS or exact == MISSING or emissions.opener_weight):
@@ -72,11 +76,21 @@ def tag_probabilities(
 
 
 @step
+def _guess_by_class(classes: SparseRows, word: SpelledWord, probabilities: Array) -> None:
+    """Replaces the guess, if the word is of a class whose letters say nothing."""
+    start, end = row(classes, np.uint64(token_class(word)))
+    for tag in range(len(probabilities) if end > start else 0):
+        probabilities[tag] = 0
+    for position in range(start, end):
+        probabilities[classes.labels[position]] = classes.weights[position]
+
+
+@step
 def _add_counts(
-    vocabulary: SparseRows, row: int, guess_weight: float, probabilities: Array
+    vocabulary: SparseRows, number: int, guess_weight: float, probabilities: Array
 ) -> float:
     """Returns their sum."""
-    start, end = vocabulary.offsets[row], vocabulary.offsets[row + 1]
+    start, end = vocabulary.offsets[number], vocabulary.offsets[number + 1]
     total = float64(guess_weight)
     for position in range(start, end):
         total += vocabulary.weights[position]

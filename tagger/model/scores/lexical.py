@@ -5,6 +5,7 @@ import numpy as np
 from tagger.classify.loglinear import Classifier
 from tagger.model.counts import Counts
 from tagger.model.guesser.examples import train_guesser
+from tagger.model.guesser.token_classes import class_rows
 from tagger.model.scores.emissions import Emissions
 from tagger.model.vocabulary import WordKeys, listed, word_rows
 from tagger.text.spelling import Spelled
@@ -31,7 +32,8 @@ def contextual(counts: Counts, spelled: Spelled, keys: WordKeys, seed: int) -> E
     priors = (totals[:-1] + 0.01) / totals.sum()
     guess = train_guesser(counts, spelled, keys, vocabulary, classes, seed)
     rarity = -np.log(priors)
-    return Emissions(vocabulary, classes, guess, rarity, GUESS_WEIGHT, 1.0, True, OPENER_WEIGHT)
+    weights = GUESS_WEIGHT, 1.0, True, OPENER_WEIGHT
+    return Emissions(vocabulary, classes, guess, rarity, *weights, class_rows(counts, spelled))
 
 
 def beside_neighbours(alone: Emissions) -> Emissions:

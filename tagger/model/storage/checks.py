@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tagger import limits
+from tagger.classify.loglinear import Classifier
 from tagger.classify.rows import SparseRows
 from tagger.data.tagset import JOINT, is_tag
 from tagger.errors import TaggerError
@@ -16,7 +17,7 @@ from tagger.model.model import Model
 from tagger.model.scores.neighbours import MOST_ROWS
 from tagger.model.units import PLACES
 from tagger.runtime.compiled import Array
-from tagger.tokenize.edges import PATTERNS
+from tagger.tokenize.boundaries import LABELS, SPACE_KINDS
 
 _Checks = Iterator[tuple[str, Any]]
 
@@ -42,7 +43,9 @@ def _model(model: Model) -> _Checks:
     yield "tags", not model.joined or {*model.refined.tolist()} >= {*range(len(counts.tags))}
     yield "tags", not model.units or all(tag[0] in PLACES for tag in model.units.tags)
     yield "multiwords", all(len(entry.words) > 1 for entry in counts.multiwords)
-    yield "edges", all(0 <= int(name, 16) < PATTERNS for name in model.conventions.edges.patterns)
+    if model.boundaries:
+        yield from _classifier(model.boundaries.classifier, len(LABELS))
+        yield "boundaries", model.boundaries.space_judges.shape == SPACE_KINDS
     for allowed in model.counts.lexicon.values():
         yield "lexicon", allowed and all(tag in model.tagset.numbers for tag in allowed)
 
@@ -83,7 +86,13 @@ def _layer(layer: Layer) -> _Checks:
     yield "word weight", 0 < emissions.word_weight <= 2 and 0 <= emissions.opener_weight <= 2
     yield "vocabulary", _are_rows(emissions.vocabulary, tags, 1e-13, 1e18)
     yield "guesser", _are_rows(emissions.guesser.rows, tags, -1e4, 1e4)
+    yield "token classes", _are_rows(emissions.token_classes, tags, 1e-13, 1e18)
     yield "classes", _are_rows(emissions.classes, limits.TAGS, 0, np.inf)
+
+
+def _classifier(classifier: Classifier, labels: int) -> _Checks:
+    yield "classifier", len(classifier.bias) == labels and _within(classifier.bias, -200, 200)
+    yield "classifier", _are_rows(classifier.rows, labels, -1e4, 1e4)
 
 
 def _are_rows(rows: SparseRows, labels: int, lightest: float, heaviest: float) -> bool:

@@ -1,11 +1,17 @@
 """Opening the model files of earlier releases, with their own scores."""
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 from typing import Any
+
+import numpy as np
 
 from tagger.classify.loglinear import Classifier
 from tagger.classify.rows import SparseRows
+from tagger.classify.training import Weights
+from tagger.data.batch import Spans
 from tagger.data.characters import DOTLESS_I, DOTTED_I
 from tagger.data.tagset import JOINT
 from tagger.model.counts import Counts, Events, LemmaEntry
@@ -20,6 +26,17 @@ from tagger.model.storage import schema
 from tagger.model.vocabulary import listed
 from tagger.runtime import hashing
 from tagger.runtime.compiled import Array
+from tagger.tokenize.boundaries import (
+    CLASSIFIER,
+    DIGITS,
+    LABELS,
+    RULES,
+    SENTENCE_END,
+    SHAPES,
+    SPACE_KINDS,
+    Boundaries,
+    pattern,
+)
 from tagger.tokenize.conventions import Conventions
 from tagger.tokenize.multiwords import Multiword
 
@@ -41,6 +58,7 @@ def _from_format_3(header: dict[str, Any], array: Callable[[str, Any], Array]) -
         part.pop("notes", None)
     if not schema.conform([notes], dict[str, dict[str, float]]):
         raise TypeError("the notes are not tallies")
+    edges = header["conventions"].pop("edges", {})
     model: Model = schema.deserialise(header, Model, "model", array)
     lemmas, multiwords = (
         [(key.split(JOINT), count) for key, count in notes.get(kind, {}).items()]
@@ -54,7 +72,45 @@ def _from_format_3(header: dict[str, Any], array: Callable[[str, Any], Array]) -
         },
         inner_stops=notes.get("stops", {}),
     )
-    return replace(model, counts=counts)
+    return replace(
+        model,
+        counts=counts,
+        boundaries=_boundaries(edges, model.conventions.common) if edges.get("patterns") else None,
+    )
+
+
+def _boundaries(edges: dict[str, dict[str, float]], common: frozenset[str]) -> Boundaries:
+    """Format 3 has the log odds of a sentence's end, for what are now the first of the features.
+
+    They are of patterns, and of the token on each side. A listed token's include its class's.
+    """
+    from tagger.tokenize import sentences  # Its patterns are slow to compile.
+
+    odds = {divmod(int(name, 16), 16**3): value for name, value in edges["patterns"].items()}
+    # It never ended a sentence between plain words, or after a comma before one.
+    for tail, head in product("aAU_0,", "a_"):
+        odds[4, pattern(0, SHAPES.index(tail), SHAPES.index(head))] = -100.0
+    for side, of_tokens in enumerate((edges["ends"], edges["starts"])):
+        by_class = [of_tokens.get(f" {name}", 0.0) for name in sentences.CASE_CLASSES]
+        odds |= {(9 + side, number): value for number, value in enumerate(by_class)}
+        tokens = [token for token in of_tokens if token[0] != " "]
+        keys = Spans.of([unicodedata.normalize("NFD", token) for token in tokens]).keys().tolist()
+        for token, key in zip(tokens, keys, strict=True):
+            odds[11 + side, key] = of_tokens[token] - by_class[sentences.case_class(token, common)]
+    kinds, values = (np.array(column, np.uint64) for column in zip(*odds, strict=True))
+    labels = np.full(len(odds), SENTENCE_END)
+    weights = Weights(hashing.mixed(kinds, values), labels, np.array(list(odds.values())))
+
+    ending, opening, tail_shape = np.indices(SPACE_KINDS)
+    least = np.where(ending >= sentences.WEAK_STOP, sentences.NUMBER, sentences.OPENER)
+    is_clear = sentences.by_rule(ending, opening) & (ending >= sentences.INNER) & (opening >= least)
+    is_clear |= opening == sentences.CONTINUES
+    is_clear |= ((ending == sentences.BOUND) | (tail_shape <= DIGITS)) & (
+        opening <= sentences.KNOWN
+    )
+    return Boundaries(
+        weights.classifier(len(LABELS)), "", np.where(is_clear, RULES, CLASSIFIER).astype(np.uint8)
+    )
 
 
 def _from_format_2(
