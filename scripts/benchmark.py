@@ -1,8 +1,9 @@
 """Measure the tagger beside its peers, in one run, and print Markdown tables.
 
-    python scripts/benchmark.py DATA [accuracy|quality|learning|speed|calls|interfaces|memory ...]
+    python scripts/benchmark.py DATA [SECTION ...]
 
-DATA holds `splits/` and `ud/`, as corpora/README.md describes. Without a section, all run.
+DATA holds `splits/` and `ud/`, as corpora/README.md describes. The sections are accuracy,
+quality, learning, speed, calls, service, interfaces and memory. Without one, all run.
 """
 
 import os
@@ -12,12 +13,12 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import accuracy, calls, interfaces, learning, memory, quality, speed
+from benchmarks import accuracy, calls, interfaces, learning, memory, quality, service, speed
 from benchmarks.common import Data
 
 SECTIONS = {
     module.__name__.rpartition(".")[2]: module.run
-    for module in (accuracy, quality, learning, speed, calls, interfaces, memory)
+    for module in (accuracy, quality, learning, speed, calls, service, interfaces, memory)
 }
 PACKAGES = (
     "numba",

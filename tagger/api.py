@@ -1,27 +1,33 @@
 """`Tagger`: the Python interface to a model."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from operator import iadd
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from tagger.catalogue import open_model
+from tagger import pickling
+from tagger.catalogue import BUNDLED, open_model
 from tagger.data.batch import Batch, Spans, runs_of
-from tagger.data.columns import TAG, UPOS, WORD_COLUMNS
+from tagger.data.columns import TAG, UPOS
 from tagger.data.document import Document, Path, Sentence, TaggedSentence
-from tagger.data.results import ScoredToken, ScoredWord, Token, Word, rows_of
+from tagger.data.results import ScoredToken, ScoredWord, Token, rows_of
 from tagger.data.tagset import Labels
 from tagger.errors import TaggerError
 from tagger.model.counts import Counts, Lexicon, merge_lexicons
 from tagger.model.model import Model
 from tagger.model.storage import file
+from tagger.pipeline.dictionaries import dictionary_of, lexicon_of, with_overrides
 from tagger.pipeline.stages import Pipeline, Request
+from tagger.pipeline.texts import check_texts, passages_of
+from tagger.pipeline.warming import varied_text
 from tagger.report.annotated import Annotated
+from tagger.report.words import sentences_of, table_of, texts_of
 from tagger.runtime import ragged
-from tagger.runtime.compiled import is_compiling
+from tagger.runtime.compiled import Array, expect, is_compiling
 from tagger.runtime.files import PathLike
 from tagger.runtime.forking import lazy
 from tagger.runtime.parallel import ordered_map
@@ -39,7 +45,7 @@ Result = TypeVar("Result")
 
 
 class Tagger:
-    """Made by `load` or `train`. It can be shared between threads, and pickled for workers.
+    """A tagger is made by `load` or `train`. It can be shared between threads, and pickled.
 
     `lexicon` restricts words to the listed tags. `jobs` bounds the threads; by default, all cores.
     """
@@ -49,18 +55,40 @@ class Tagger:
     ) -> None:
         if jobs is not None and jobs < 1:
             raise TaggerError("`jobs` must be 1 or more")
-        self.model, self.jobs = model, jobs
-        self.lexicon = merge_lexicons(lexicon or {})
+        lexicon = merge_lexicons(lexicon or {})
+        self._set_up(Pipeline(model, lexicon), lexicon, jobs)
+
+    def _set_up(self, pipeline: Pipeline, lexicon: Lexicon, jobs: int | None) -> None:
+        self.pipeline, self.model, self.lexicon, self.jobs = pipeline, pipeline.model, lexicon, jobs
         self.held_out: list[Sentence] = []  # What `train` was told to keep out.
-        self.pipeline = Pipeline(model, self.lexicon)
-        self._names = np.array(model.tagset.values[TAG], object)
+        self._names = np.array(self.model.tagset.values[TAG], object)
+        self._bundled: str | None = None  # The model's name, if it is a bundled one.
+        self._packed: bytes | None = None
 
     @classmethod
     def load(
-        cls, model: PathLike = "en-upos", *, lexicon: Lexicon | None = None, jobs: int | None = None
+        cls,
+        model: PathLike = "en-upos",
+        *,
+        lexicon: PathLike | Lexicon | None = None,
+        lemmas: PathLike | None = None,
+        encoding: str = "utf-8",
+        jobs: int | None = None,
     ) -> "Tagger":
-        """Open a model file, a bundled model by its name, or that of a treebank as `ud:NAME`."""
-        tagger = cls(open_model(model), lexicon, jobs)
+        """Opens a model, and returns its tagger.
+
+        Args:
+            model: A model's file, `en-upos` or `en-penn`, or a treebank as `ud:NAME`.
+            lexicon: The tags that each word may take, or the path of a table of them.
+            lemmas: The path of a dictionary of lemmas, which restricts no tag.
+            encoding: That of those two files.
+            jobs: The most threads to use. By default there is one for each core.
+        """
+        allowed = lexicon_of(lexicon, encoding)
+        dictionary = dictionary_of(lemmas, allowed, encoding)
+        tagger = cls(with_overrides(open_model(model), dictionary), allowed, jobs)
+        if isinstance(model, str) and model in BUNDLED and not dictionary:
+            tagger._bundled = model
         if is_compiling():  # Until then it would only delay a small job.
             tagger.pipeline.prepare()
         return tagger
@@ -79,6 +107,7 @@ class Tagger:
         new_tags: bool = False,
         untagged: "Paths | Iterable[Words] | None" = None,
         lexicon: PathLike | Lexicon | None = None,
+        lemmas: PathLike | None = None,
         states: int | None = None,
         dev: PathLike | Iterable[TaggedSentence] = (),
         rounds: int | None = None,
@@ -105,6 +134,7 @@ class Tagger:
             new_tags: Lets the corpus add tags to those of `init`.
             untagged: Lists of tokens, or paths of any text, for Baum-Welch.
             lexicon: The tags that each word may take, or the path of a table of them.
+            lemmas: The path of a dictionary of lemmas, which the model keeps.
             states: How many tags to induce from `untagged` alone.
             dev: Tagged sentences, or their path, that pick Baum-Welch's best round.
             rounds: The most rounds of Baum-Welch.
@@ -124,12 +154,31 @@ class Tagger:
         return tagger
 
     def save(self, path: PathLike) -> None:
-        """Write the model, completely or not at all."""
+        """Writes the model to a file, completely or not at all."""
         file.save(self.model, path)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        data = file.to_bytes(self.model, "a pickled tagger")
-        return _unpickle, (type(self), data, self.lexicon, self.jobs)
+    def warm_up(self) -> None:
+        """Compiles and loads all that tagging needs, so that no later call stops to do so."""
+        expect(math.inf)
+        self.pipeline.prepare()
+        text = varied_text(self.model)
+        sentences = [[word.text for word in words] for words in self.annotate(text)]
+        self.table([text, None])
+        self.annotate_sents(sentences)
+        self.tag_text_with_confidence(text, decoder="posterior")
+        self.tag_with_confidence(sentences)
+        self.predict(sentences, given=[[None] * len(words) for words in sentences])
+        self.tag(sentences[0])
+        self.nbest(sentences[0])
+
+    def __getstate__(self) -> tuple[bytes, int | None]:
+        self._packed = self._packed or pickling.pack(self.pipeline, self.lexicon, self._bundled)
+        return self._packed, self.jobs
+
+    def __setstate__(self, state: tuple[bytes, int | None]) -> None:
+        packed, jobs = state
+        self._set_up(*pickling.unpack(packed), jobs)
+        self._packed = packed
 
     def __repr__(self) -> str:
         model, settings = self.model, self.model.settings
@@ -139,10 +188,12 @@ class Tagger:
 
     @property
     def tags(self) -> list[str]:
+        """These are the main tags that the model can give."""
         return list(self.model.tagset.names)
 
     @property
     def counts(self) -> Counts:
+        """These are what the model was estimated from. They add to other `Counts`."""
         return self.model.main_counts
 
     # Tagging.
@@ -154,7 +205,11 @@ class Tagger:
         given: Iterable[Sequence[str | None]] | None = None,
         decoder: str = "viterbi",
     ) -> list[list[str]]:
-        """The tags of each sentence. `given` has a tag to keep, or None, for each token."""
+        """Takes lists of tokens, and returns a list of tags for each.
+
+        `given` has, for each token, a tag to keep or None. `decoder` is "viterbi" for the best
+        path, or "posterior" for the likeliest tag of each word.
+        """
         request = Request(decoder, keep_tags=given is not None)
         return self._map(
             lambda _, done: _rows(self._tag_names(done), done), sentences, request, given
@@ -163,12 +218,15 @@ class Tagger:
     def tag_sents(
         self, sentences: Iterable[Iterable[str]], *, decoder: str = "viterbi"
     ) -> list[list[tuple[str, str]]]:
+        """Takes lists of tokens, and returns a list of (word, tag) for each, as NLTK does."""
+
         def pairs(words: Iterator[str], done: Document) -> Iterator[list[tuple[str, str]]]:
             return _rows(list(zip(words, self._tag_names(done), strict=True)), done)
 
         return self._map(pairs, sentences, Request(decoder))
 
     def tag(self, tokens: Iterable[str], *, decoder: str = "viterbi") -> list[tuple[str, str]]:
+        """Takes the tokens of one sentence, and returns a list of (word, tag)."""
         if decoder != "viterbi" or type(tokens) is not list:
             return self.tag_sents([tokens], decoder=decoder)[0]
         # One sentence needs no runs, threads or document, which would double its time.
@@ -178,6 +236,8 @@ class Tagger:
     def tag_with_confidence(
         self, sentences: Iterable[Words], *, decoder: str = "viterbi"
     ) -> list[list[ScoredWord]]:
+        """Takes lists of tokens, and returns each with its tag and the chance that it is right."""
+
         def scored(words: Iterator[str], done: Document) -> Iterator[list[ScoredWord]]:
             tags = done.annotations.columns[TAG].each()
             return rows_of(ScoredWord, done.batch.offsets, words, tags, *_sureness(done))
@@ -185,45 +245,59 @@ class Tagger:
         return self._map(scored, sentences, Request(decoder, confidence=True))
 
     def tag_text(self, text: str, *, decoder: str = "viterbi") -> list[list[Token]]:
-        """Split raw prose into sentences and tokens as the training corpus would, and tag them."""
+        """Splits raw text as the training corpus would, and returns lists of `Token`."""
         return self._tag_text(Token, text, decoder)
 
     def tag_text_with_confidence(
         self, text: str, *, decoder: str = "viterbi"
     ) -> list[list[ScoredToken]]:
+        """Does what `tag_text` does, and adds the chance that each tag is right."""
         return self._tag_text(ScoredToken, text, decoder)
 
     def annotate(self, text: str) -> Annotated:
-        """Split raw prose into sentences and words, with every column that the model has."""
+        """Splits raw text, and returns its sentences as lists of `Word`, with every column."""
         results = Annotated()
-        request = Request(columns=self.model.columns)
-        for done in self.pipeline.stream(
-            self.pipeline.tokenizer.split(text, self.jobs), request, self.jobs
-        ):
-            words, offsets = done.batch
-            columns = (
-                done.annotations.columns[name].each()
-                if name in request.columns
-                else repeat(None, offsets[-1])
-                for name in WORD_COLUMNS
-            )
-            results += rows_of(Word, offsets, Labels.of(words).each(), *columns, *_places(done))
+        for done in self._annotated(self.pipeline.tokenizer.split(text, self.jobs)):
+            results += sentences_of(done, done.character_offsets())
         return results
 
+    def annotate_sents(self, sentences: Iterable[Words]) -> Annotated:
+        """Takes sentences that are already split into tokens, and returns what `annotate` does."""
+        results = Annotated()
+        for done in self._annotated(Document(Batch.of(run)) for run in runs_of(sentences)):
+            results += sentences_of(done, None)
+        return results
+
+    def pipe(self, texts: Iterable[str | None]) -> Iterator[Annotated]:
+        """Yields what `annotate` returns for each text, in order, and far faster than a loop.
+
+        None, NaN and "" give an empty result. It reads only a few thousand texts ahead.
+        """
+        return chain.from_iterable(map(texts_of, self._annotated_texts(texts)))
+
+    def table(self, texts: Iterable[str | None]) -> dict[str, Array]:
+        """Returns the words of all texts as columns, for pandas, Polars or Arrow to take.
+
+        The columns are row, sentence, text, lemma, upos, xpos, feats, start and end. `row` is the
+        text's position, and `sentence` counts from 0 within it.
+        """
+        return table_of(self._annotated_texts(texts))
+
     def nbest(self, tokens: Words, n: int = 5) -> list[Path]:
-        """The best `n` tag sequences, as (tags, score), or as many as survive pruning."""
+        """Returns the best `n` paths of a sentence as (tags, score), or all that pruning leaves."""
         if n < 1:
             raise TaggerError("`n` must be 1 or more")
         return self.pipeline.rank(Batch.of([tokens]), n)[0]
 
     def explain(self, tokens: Words) -> "Explanation":
-        """The trellis of one sentence. Print it, or call its `to_html`."""
+        """Returns why a sentence gets its tags and lemmas. Print it, or call its `to_html`."""
         from tagger.metrics.explanation import explain
         from tagger.report.explanation import Explanation
 
         return Explanation(**vars(explain(self.pipeline, Batch.of([tokens]))))
 
     def accuracy(self, gold: Iterable[TaggedSentence]) -> float:
+        """Takes sentences of (word, tag), and returns the share of their tags that it gets."""
         from tagger.metrics.scoring import Scorer, documents_of, measure
 
         return measure(Scorer(self.pipeline), documents_of(gold), self.jobs).accuracy
@@ -232,22 +306,30 @@ class Tagger:
 
     @lazy
     def language(self) -> "LanguageModel":
+        """This is the model as a distribution over sentences."""
         from tagger.model.language import LanguageModel
 
         return LanguageModel(self.counts, self.model.settings)
 
     def to_hmm(self) -> "HMM":
-        """A normalised HMM over the words, `<unk>` and the sentence end `</s>`."""
+        """Returns a normalised HMM over the words, `<unk>` and the sentence end `</s>`."""
         return self.language.to_hmm()
 
     def score(self, sentences: Iterable[Words]) -> list[float]:
-        """The natural log of each sentence's probability, its end included, under `to_hmm()`."""
+        """Returns the natural log of each sentence's probability, with its end, by `to_hmm()`."""
         scores = ordered_map(self.language.scores, map(Batch.of, runs_of(sentences)), self.jobs)
         return list(chain.from_iterable(scores))
 
     def sample(self, count: int = 1, seed: int | None = None) -> list[list[tuple[str, str]]]:
-        """Tagged sentences, drawn from `to_hmm()` without its unknown word."""
+        """Returns tagged sentences, drawn from `to_hmm()` without its unknown word."""
         return list(islice(self.language.sentences(seed), count))
+
+    def _annotated(self, documents: Iterable[Document]) -> Iterator[Document]:
+        return self.pipeline.stream(documents, Request(columns=self.model.columns), self.jobs)
+
+    def _annotated_texts(self, texts: Iterable[str | None]) -> Iterator[Document]:
+        check_texts(texts)
+        return self._annotated(self.pipeline.tokenizer.documents(passages_of(texts), self.jobs))
 
     def _tag_names(self, done: Document) -> list[str]:
         names: list[str] = self._names.take(done.annotations.columns[TAG].numbers).tolist()
@@ -319,7 +401,3 @@ def _as_written(done: Document) -> Spans:
 def _sureness(done: Document) -> tuple[Iterable[Any], Iterable[Any]]:
     confidence, known = done.annotations.certainty()
     return confidence.data, (~known).data
-
-
-def _unpickle(kind: type[Tagger], data: bytes, lexicon: Lexicon, jobs: int | None) -> Tagger:
-    return kind(file.from_bytes(data, "a pickled tagger"), lexicon, jobs)

@@ -9,40 +9,58 @@ import numpy as np
 from tagger.api import Tagger
 from tagger.data.document import Document, TaggedSentence
 from tagger.errors import TaggerError
+from tagger.hmm import HMM
 from tagger.learn.holdout import held_out
 from tagger.metrics.figures import CurvePoint
+from tagger.metrics.others import OtherScorer, SentenceTagger
 from tagger.metrics.scoring import Scorer, documents_of, measure
 from tagger.metrics.summary import comparison, summarise
 from tagger.metrics.tally import Tally
 from tagger.report.report import Report
 
 _CURVE_STEPS, _CURVE_TEST_SHARE, _CURVE_STRETCHES = 8, 0.1, 512
+AnyTagger = Tagger | HMM | SentenceTagger
 
 
-def evaluate(tagger: Tagger, gold: Iterable[TaggedSentence], *, decoder: str = "viterbi") -> Report:
-    """Tag the words of `gold` and score the result. Induced states are mapped many-to-one."""
+def evaluate(
+    tagger: AnyTagger, gold: Iterable[TaggedSentence], *, decoder: str = "viterbi"
+) -> Report:
+    """Tags the words of `gold`, which has sentences of (word, tag), and returns the report.
+
+    The tagger is a `Tagger`, an `HMM`, or any object with NLTK's `tag_sents`. `decoder` is for a
+    `Tagger`, whose induced states are mapped many-to-one.
+    """
     return evaluate_documents(tagger, documents_of(gold), decoder)
 
 
 def compare(
-    tagger: Tagger, other: Tagger, gold: Iterable[TaggedSentence], *, decoder: str = "viterbi"
+    tagger: AnyTagger, other: AnyTagger, gold: Iterable[TaggedSentence], *, decoder: str = "viterbi"
 ) -> Report:
-    """The report of `tagger`, with a paired test against `other` in its `against`."""
+    """Returns the report of `tagger`, with a paired test against `other` in its `against`."""
     return evaluate_documents(tagger, documents_of(gold), decoder, other=other)
 
 
+def _scorer(
+    tagger: AnyTagger, decoder: str, column: str | None
+) -> tuple[Scorer | OtherScorer, int | None]:
+    """Also returns how many threads it may use."""
+    if isinstance(tagger, Tagger):
+        return Scorer(tagger.pipeline, decoder, column), tagger.jobs
+    return OtherScorer(tagger), 1
+
+
 def evaluate_documents(
-    tagger: Tagger,
+    tagger: AnyTagger,
     gold: Iterable[Document],
     decoder: str,
     column: str | None = None,
-    other: Tagger | None = None,
+    other: AnyTagger | None = None,
 ) -> Report:
-    ours = Scorer(tagger.pipeline, decoder, column)
+    ours, jobs = _scorer(tagger, decoder, column)
     if other is None:
-        return Report.of(measure(ours, gold, tagger.jobs))
-    theirs = Scorer(other.pipeline, decoder, column)
-    figures = measure(ours, theirs.score(gold, other.jobs), tagger.jobs)
+        return Report.of(measure(ours, gold, jobs))
+    theirs, their_jobs = _scorer(other, decoder, column)
+    figures = measure(ours, theirs.score(gold, their_jobs), jobs)
     warnings = figures.warnings + [f"the other model: {one}" for one in theirs.figures().warnings]
     return Report.of(
         replace(figures, against=comparison(ours.tally, theirs.tally), warnings=warnings)
@@ -52,7 +70,7 @@ def evaluate_documents(
 def cross_validate(
     corpus: Iterable[TaggedSentence], folds: int = 10, *, decoder: str = "viterbi", **training: Any
 ) -> Report:
-    """Score each of `folds` stretches of the corpus by a model trained on the others.
+    """Scores each of `folds` stretches of the corpus by a model trained on the others.
 
     Stretches are contiguous, so that few documents are on both sides.
     """
@@ -75,7 +93,7 @@ def cross_validate(
 def learning_curve(
     corpus: Iterable[TaggedSentence], *, decoder: str = "viterbi", **training: Any
 ) -> Report:
-    """Hold out a tenth, and train on doubling shares of the rest. The report is the last model's.
+    """Holds out a tenth, and trains on doubling shares of the rest. It reports on the last model.
 
     Each share is of stretches from all over the corpus, so that only the amount of text changes.
     """

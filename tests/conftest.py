@@ -2,6 +2,7 @@ import os
 import sys
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from click.testing import CliRunner
@@ -74,7 +75,9 @@ def write(tmp_path, monkeypatch):
 
 
 def _invoke(arguments, stdin):
-    return CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
+    # A command starts in a fresh process, where loading a model prepares no words.
+    with patch("tagger.api.is_compiling", return_value=False):
+        return CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
 
 
 @pytest.fixture

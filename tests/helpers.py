@@ -36,3 +36,17 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         self.text += data
+
+
+def rows(*words):
+    """A sentence from items such as "cats cat NOUN Number=Plur nsubj"."""
+    cells = ([*word.split(), "_", "_"] for word in words)
+    lines = (
+        f"{n}\t{form}\t{lemma}\t{upos}\t_\t{feats}\t_\t{relation}\t_\t_\n"
+        for n, (form, lemma, upos, feats, relation, *_) in enumerate(cells, 1)
+    )
+    return "".join(lines) + "\n"
+
+
+def lemmas(tagger, text):
+    return [word.lemma for sentence in tagger.annotate(text) for word in sentence]

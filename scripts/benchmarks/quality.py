@@ -16,6 +16,10 @@ from tagger.metrics.raw import score_raw
 from tagger.metrics.review import least_sure
 
 _REVIEWED_TOKENS = 5000
+_TREEBANKS = (
+    *("en_ewt", "fr_sequoia", "hu_szeged", "mt_mudt", "ug_udt", "got_proiel", "sme_giella"),
+    *("la_perseus", "ru_gsd", "zh_gsd14"),
+)
 
 
 def run(data: Data) -> None:
@@ -24,11 +28,19 @@ def run(data: Data) -> None:
         "From raw text", "Words", "Sentences", "UPOS", "XPOS", "Features", "Lemmas", "Training: s"
     )
     Tagger.train(data.treebank("de_gsd-ud-dev"))  # Compiling is not timed.
-    for name in ("en_ewt", "fr_sequoia", "hu_szeged", "zh_gsd14"):
+    for name in _TREEBANKS:
         start = time.perf_counter()
-        tagger = Tagger.train(data.treebank(f"{name}-ud-train"))
+        tagger = Tagger.train(data.treebank(f"{name}-ud-{'dev' if name == 'ru_gsd' else 'train'}"))
         took = f"{time.perf_counter() - start:.1f}"
         row(name, *_raw_scores(data, name, tagger), took)
+    for name, label, options in (
+        ("sme_giella", "UniMorph", {"lemmas": data.folder / "lexicons" / "unimorph-sme.tsv.gz"}),
+        ("fr_sequoia", "novels", {"untagged": data.folder / "prose" / "novels.fr.txt.gz"}),
+    ):
+        start = time.perf_counter()
+        tagger = Tagger.train(data.treebank(f"{name}-ud-train"), **options)
+        took = f"{time.perf_counter() - start:.1f}"
+        row(f"{name}, with {label}", *_raw_scores(data, name, tagger), took)
     row("en_ewt, bundled model", *_raw_scores(data, "en_ewt", Tagger.load()), "-")
 
     table("Test split", "As typed", "Lower case", "Capitals", "Calibration error", "Errors caught")

@@ -6,6 +6,7 @@ The classes are either the labels themselves, or `Candidates` that differ from o
 next. A candidate scores its prior plus the logits of its labels. Probabilities are the softmax.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,18 @@ class Candidates(NamedTuple):
         labels = np.zeros(len(priors), np.int64)
         return Candidates(offsets, numbers[:-1], numbers, labels, priors.astype(np.float32))
 
+    @staticmethod
+    def concatenated(parts: "Sequence[Candidates]") -> "Candidates":
+        """Returns the examples of all parts, whose contexts are likewise end to end."""
+        firsts = ragged.offsets_of([part.contexts[-1] + 1 for part in parts])
+        return Candidates(
+            ragged.offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+            np.concatenate([part.contexts + at for part, at in zip(parts, firsts, strict=False)]),
+            ragged.offsets_of(np.concatenate([np.diff(part.label_offsets) for part in parts])),
+            np.concatenate([part.labels for part in parts]),
+            np.concatenate([part.priors for part in parts]),
+        )
+
 
 def feature_matrix(columns: list[Array], first_kind: int = 0) -> Array:
     """Returns a row of features for each context, from columns of keys or numbers.
@@ -71,10 +84,12 @@ def _fill_logits(classifier: Classifier, features: Array, result: Array) -> None
     numbers = np.empty(features.shape[1], np.uint64)
     for context in range(len(features)):
         following = min(context + 1, len(features) - 1)
+        count = 0
         for place in range(len(numbers)):
             hashing.prefetch_bucket(classifier.rows.lookup, features[following, place])
-            numbers[place] = features[context, place]
-        found = numbers[: find_rows(classifier.rows, numbers)]
+            numbers[count] = features[context, place]
+            count += features[context, place] != NO_FEATURE
+        found = numbers[: find_rows(classifier.rows, numbers[:count])]
         prefetch_weights(classifier.rows, found)
         add_weights(classifier, found, result[context])
 

@@ -15,7 +15,7 @@ from typing import Any
 import click
 
 from tagger import __version__
-from tagger.cli import console, evaluate, explain, info, review, sample, score, tag, train
+from tagger.cli import compile, console, evaluate, explain, info, review, sample, score, tag, train
 from tagger.errors import TaggerError, TaggerWarning
 
 _SIGNALLED, _PIPE_CLOSED = 128, 141  # A shell reports the first plus the signal's number.
@@ -84,7 +84,7 @@ def _leave(status: int) -> None:
     cls=_Commands,
     commands=[
         *(tag.tag, train.train, evaluate.evaluate, explain.explain),
-        *(review.review, score.score, sample.sample, info.info),
+        *(review.review, score.score, sample.sample, info.info, compile.compile_kernels),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

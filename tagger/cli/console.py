@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -39,24 +40,30 @@ def notice(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
+@cache
 def announce_compiling() -> None:
-    from tagger.runtime.steps import on_compile
+    """Turns the first of the library's messages about compiling into a notice."""
+    import logging
 
-    on_compile[:] = [
-        lambda: notice("Compiling kernels, which takes some seconds. Later runs reuse them.")
-    ]
+    class Once(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            log.removeHandler(self)
+            notice("Compiling kernels, which takes some seconds. Later runs reuse them.")
+
+    log = logging.getLogger("tagger")
+    log.setLevel(logging.INFO)
+    log.addHandler(Once())
 
 
-def load(model: str, lexicon: str | None = None, encoding: str = "utf-8") -> "Tagger":
+def load(
+    model: str, lexicon: str | None = None, lemmas: str | None = None, encoding: str = "utf-8"
+) -> "Tagger":
     from tagger.api import Tagger
-    from tagger.catalogue import open_model
-    from tagger.formats.tabular.lexicon import read_lexicon
     from tagger.pipeline.stages import UnknownTagError
 
     announce_compiling()
-    allowed = read_lexicon(lexicon, encoding) if lexicon else None
     try:
-        return Tagger(open_model(model), allowed)
+        return Tagger.load(model, lexicon=lexicon, lemmas=lemmas, encoding=encoding)
     except UnknownTagError as error:
         raise TaggerError(f"{lexicon}: {error}") from None
 

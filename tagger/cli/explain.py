@@ -15,7 +15,8 @@ def explain(text: tuple[str, ...], model: str, html: str | None, tokens: bool) -
     """Show why a sentence gets its tags.
 
     For each word: its candidate tags with their transition and emission scores, the winning path
-    and the runner-up, and for an unknown word the evidence for and against its tag.
+    and the runner-up, and for an unknown word the evidence for and against its tag. Then why it
+    gets its lemma and its features.
 
     \b
     Example:
@@ -26,9 +27,8 @@ def explain(text: tuple[str, ...], model: str, html: str | None, tokens: bool) -
     from tagger.report.terminal import explanation_view, show
 
     tagger, joined = console.load(model), " ".join(text)
-    sentences = (
-        [joined.split()] if tokens else [[t.text for t in s] for s in tagger.tag_text(joined)]
-    )
+    documents = () if tokens else tagger.pipeline.tokenizer.split(joined)
+    sentences = [words for one in documents for words in one.batch.sentences()] or [joined.split()]
     if not any(sentences):
         raise TaggerError("there is nothing to explain")
     explanations = list(map(tagger.explain, sentences))

@@ -67,6 +67,16 @@ reading = _all(
 text = click.option(
     "--text", metavar="NAME", help="The column or key that holds raw text.  [default: text]"
 )
+columns = click.option(
+    "--with",
+    "columns",
+    metavar="COLUMNS",
+    callback=lambda _, __, value: value.lower().replace(" ", "").split(",") if value else (),
+    help="More columns: any of lemma,upos,xpos,feats, or all.",
+)
+lemmas = click.option(
+    "--lemmas", type=PATH, help="A dictionary of lemmas: a table, UniMorph or a list of words."
+)
 gold_tags = _all(
     click.option(
         "--column",

@@ -7,6 +7,8 @@ import click
 from tagger.cli import console, options
 from tagger.errors import TaggerError
 
+_FORMATS = ("tsv", "csv", "conllu")
+
 
 @click.command()
 @click.argument("files", nargs=-1, type=options.PATH)
@@ -15,17 +17,30 @@ from tagger.errors import TaggerError
 @options.text
 @options.output
 @click.option(
+    "--to",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="The output's format. By default that of -o's extension, or else tsv.",
+)
+@options.columns
+@click.option(
     "--tokens",
     "budget",
     type=click.IntRange(1),
     help="Stop after about this many tokens.  [default: all]",
 )
 def review(
-    files: tuple[str, ...], model: str, output: str | None, budget: int | None, **reading: Any
+    files: tuple[str, ...],
+    model: str,
+    output: str | None,
+    to: str | None,
+    columns: list[str],
+    budget: int | None,
+    **reading: Any,
 ) -> None:
-    """Write the least sure sentences first, as tsv to correct and train on.
+    """Write the least sure sentences first, to correct and train on.
 
-    Fix the second column in an editor, and delete the sentences that you have not checked.
+    Fix the tags in an editor, and delete the sentences that you have not checked. Those that the
+    model was trained on are not offered again.
 
     \b
     Example:
@@ -34,13 +49,21 @@ def review(
     """
     console.check_paths([*(files or ["-"]), console.model_file(model)], output)
 
+    from tagger.data.columns import FILLED
     from tagger.formats.registry import output_format
-    from tagger.metrics.review import as_table, least_sure
+    from tagger.metrics.review import as_conllu, as_table, least_sure
 
-    format = output_format(output or "") or "tsv"
-    if format not in ("tsv", "csv"):
-        raise TaggerError(f"{output}: review writes tsv or csv, not {format}")
+    to = to or output_format(output or "") or "tsv"
+    if to not in _FORMATS:
+        raise TaggerError(f"{output}: review writes tsv, csv or conllu, not {to}")
     tagger = console.load(model)
-    chosen = least_sure(tagger.pipeline, console.untagged(tagger, files, **reading), budget)
+    columns = tagger.pipeline.columns([*columns, "all"] if to == "conllu" else columns)
+    # With the main tag in two columns, a correction of one would contradict the other.
+    columns = [name for name in columns if name not in FILLED[tagger.model.column]]
+    documents = console.untagged(tagger, files, **reading)
+    chosen = least_sure(tagger.pipeline, documents, budget, columns, to == "conllu")
     with console.writing(output) as write:
-        write(as_table(chosen, "," if format == "csv" else "\t"))
+        if to == "conllu":
+            write(as_conllu(chosen))
+        else:
+            write(as_table(chosen, "," if to == "csv" else "\t", columns))

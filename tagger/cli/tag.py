@@ -35,15 +35,10 @@ _FILES_WEIGHED = 1000
 @click.option(
     "-o", "--output", type=options.PATH, help="A file, or a folder for many inputs to go to."
 )
-@click.option(
-    "--with",
-    "columns",
-    metavar="COLUMNS",
-    callback=lambda _, __, value: value.lower().replace(" ", "").split(",") if value else (),
-    help="More columns: any of lemma,upos,xpos,feats, or all.",
-)
+@options.columns
 @click.option("--jobs", type=click.IntRange(1), help="Threads.  [default: all cores]")
 @click.option("--lexicon", type=options.PATH, help="Restrict words to the tags listed here.")
+@options.lemmas
 @click.option("--keep-tags", is_flag=True, help="Keep the input's tags and fill in the rest.")
 @click.option("--confidence", is_flag=True, help="Add each tag's probability; mark guessed words.")
 @click.option("--nbest", type=click.IntRange(1, 10_000), help="Give the best N paths, with scores.")
@@ -54,6 +49,7 @@ def tag(
     encoding: str,
     output: str | None,
     lexicon: str | None,
+    lemmas: str | None,
     **choices: Any,
 ) -> None:
     """Tag files, folders or standard input.
@@ -66,7 +62,7 @@ def tag(
       tagger tag articles/ --to jsonl --confidence -o tagged/
     """
     files = files or ("-",)
-    others = [lexicon, console.model_file(model)]
+    others = [lexicon, lemmas, console.model_file(model)]
     to_folder = bool(output) and _is_for_folder(files, str(output))
     console.check_paths([*files, *others], None if to_folder else output)
 
@@ -77,7 +73,7 @@ def tag(
 
     if output and not to_folder:
         choices["to"] = choices["to"] or registry.output_format(output)
-    pipeline = console.load(model, lexicon, encoding).pipeline
+    pipeline = console.load(model, lexicon, lemmas, encoding).pipeline
     choices["columns"] = pipeline.columns(choices["columns"])
     request = Request(**{name: choices.pop(name) for name in Request._fields})
     reading = Reading(text=choices.pop("text"), fields=choices.pop("fields"))

@@ -26,6 +26,7 @@ from tagger.errors import TaggerError
 @click.option("--new-tags", is_flag=True, help="Let the corpus add tags to those of --init.")
 @click.option("--untagged", multiple=True, type=options.PATH, help="Text for Baum-Welch.")
 @click.option("--lexicon", type=options.PATH, help="A dictionary of words and their tags.")
+@options.lemmas
 @click.option("--states", type=click.IntRange(1), help="Induce this many tags from untagged text.")
 @click.option("--dev", type=options.PATH, help="Tagged text that picks Baum-Welch's best round.")
 @click.option("--rounds", type=click.IntRange(1), help="The most rounds of Baum-Welch.")
@@ -41,7 +42,9 @@ def train(corpora: tuple[str, ...], output: str, init: str | None, **choices: An
     """
     untagged = choices.pop("untagged") or None
     corpora = corpora or (() if untagged or init else ("-",))
-    console.check_paths([*corpora, *(untagged or ()), choices["lexicon"], choices["dev"]], output)
+    console.check_paths(
+        [*corpora, *(untagged or ()), *map(choices.get, ("lexicon", "lemmas", "dev"))], output
+    )
     if output == "-":
         raise TaggerError("a model is not written to standard output; name a file with -o")
     if choices["gamma"] is not None and choices["smoothing"] != "lidstone" and not init:

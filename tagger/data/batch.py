@@ -133,7 +133,9 @@ class Batch(NamedTuple):
     @classmethod
     def of(cls, sentences: Sequence[Sequence[str]]) -> Self:
         if any(map(isinstance, sentences, repeat(str))):
-            raise TypeError("expected a list of tokens, not a string; use tag_text for raw text")
+            raise TypeError(
+                "expected a list of tokens, not a string; use tag_text or pipe for raw text"
+            )
         offsets = [0, *accumulate(map(len, sentences))]
         words = Spans.of_rows(sentences, offsets[-1])
         if len(words.starts) != offsets[-1]:  # As with a data frame, which yields its headings.

@@ -10,7 +10,7 @@ from tagger.runtime.compiled import Array, kernel, untrack
 
 
 class Token(NamedTuple):
-    """`text` is `source[start:end]`."""
+    """A token of raw text with its tag. Its `text` is `source[start:end]`."""
 
     text: str
     tag: str
@@ -19,6 +19,8 @@ class Token(NamedTuple):
 
 
 class ScoredWord(NamedTuple):
+    """A word with its tag, and how sure the model is of that."""
+
     text: str
     tag: str
     confidence: float  # The chance that the tag is right.
@@ -26,6 +28,8 @@ class ScoredWord(NamedTuple):
 
 
 class ScoredToken(NamedTuple):
+    """A `Token`, and how sure the model is of its tag."""
+
     text: str
     tag: str
     start: int
@@ -35,19 +39,22 @@ class ScoredToken(NamedTuple):
 
 
 class Word(NamedTuple):
-    """A column that the model lacks is None. The words of one token share its offsets."""
+    """A column that the model lacks is None. The words of one token share its offsets.
+
+    Tokens that were already split have no text to be placed in, so their offsets are None.
+    """
 
     text: str
     lemma: str | None
     upos: str | None
     xpos: str | None
     feats: str | None
-    start: int
-    end: int
+    start: int | None
+    end: int | None
 
 
 def records_of(kind: Any, values: Iterable[tuple[Any, ...]]) -> list[Any]:
-    """Named tuples, made without a call of Python code for each.
+    """Returns named tuples, made without a call of Python code for each.
 
     They are in no cycle, so the garbage collector is told to pass over them, as it learns to do
     for plain tuples. Otherwise its scans take half of the time of tagging a long text.
@@ -58,7 +65,7 @@ def records_of(kind: Any, values: Iterable[tuple[Any, ...]]) -> list[Any]:
 
 
 def rows_of(kind: Any, offsets: Array, *columns: Iterable[Any]) -> Iterator[list[Any]]:
-    """The records of each sentence. A column that is a list costs the collector a scan."""
+    """Yields the records of each sentence. A column that is a list costs the collector a scan."""
     values = zip(*columns, strict=True)
     return (records_of(kind, islice(values, length)) for length in np.diff(offsets).tolist())
 

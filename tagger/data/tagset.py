@@ -60,7 +60,16 @@ class Labels(NamedTuple):
 
     def each(self) -> Iterator[str]:
         """Equal strings are one object, which for running text saves time and memory."""
-        return np.array(self.names, object).take(self.numbers).flat
+        return self.objects().flat
+
+    def objects(self) -> Array:
+        return np.array(self.names, object).take(self.numbers)
+
+
+def labels_of(strings: list[str]) -> Labels:
+    numbers: dict[str, int] = {}
+    found = [numbers.setdefault(one, len(numbers)) for one in strings]
+    return Labels(list(numbers), np.array(found, np.int64))
 
 
 class Tagset:

@@ -107,13 +107,17 @@ def _pool(candidates: Array, coarse: Array, probabilities: Array) -> int:
 
 
 def posteriors(
-    lattice: Lattice, transitions: Handle[Transitions], temperature: float
+    lattice: Lattice,
+    transitions: Handle[Transitions],
+    temperature: float,
+    coarse: Array | None = None,
 ) -> Posteriors:
-    """Scores are divided by `temperature`."""
+    """Scores are divided by `temperature`. Tags pool by `coarse`, or by the decoder's."""
     space, width = lattice.space, lattice.width
     size = space.graph.value.columns[width - 1].first + 1
     result = Posteriors(np.zeros(size, np.float32), np.empty(lattice.tokens, np.int32))
-    search(_posteriors, space, transitions, width, temperature, space.model.coarse, result)
+    coarse = space.model.coarse if coarse is None else coarse
+    search(_posteriors, space, transitions, width, temperature, coarse, result)
     return result
 
 

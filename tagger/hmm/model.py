@@ -20,6 +20,8 @@ _IMPOSSIBLE = "the observations are impossible under this model"
 
 
 class Fit(NamedTuple):
+    """What Baum-Welch returns: the model that it reached, and how it got there."""
+
     model: "HMM"
     history: list[float]  # The log-likelihood at the start of each round.
     converged: bool
@@ -63,14 +65,17 @@ class HMM:
 
     @property
     def start(self) -> Array:
+        """This is P(state) at the first step, read-only."""
         return _read_only(self.tables.start)
 
     @property
     def transition(self) -> Array:
+        """This is P(next state | state), with a row for each state, read-only."""
         return _read_only(self.tables.transition)
 
     @property
     def emission(self) -> Array:
+        """This is P(symbol | state), with a row for each state, read-only."""
         return _read_only(self.tables.emission.T)
 
     def __repr__(self) -> str:
@@ -80,11 +85,13 @@ class HMM:
         return tables_html((self.start, self.transition, self.emission), self.states, self.symbols)
 
     def save(self, path: PathLike) -> None:
+        """Writes the model as JSON, which `HMM.load` reads."""
         names = ("start", "transition", "emission", "states", "symbols", "unknown")
         given.write(path, {name: getattr(self, name) for name in names})
 
     @staticmethod
     def load(path: PathLike) -> "HMM":
+        """Returns the model in a file that `save` wrote."""
         return HMM(**given.read(path))
 
     def _encode(self, observations: Observations) -> Array:
@@ -119,11 +126,11 @@ class HMM:
         return model, trellis
 
     def log_likelihood(self, observations: Observations) -> float:
-        """log P(observations); minus infinity if they are impossible."""
+        """Returns log P(observations), which is minus infinity if they are impossible."""
         return self._forward(self._encode(observations))[2]
 
     def log_forward(self, observations: Observations) -> Array:
-        """log alpha, (steps, states): P(the observations up to t, and this state at t)."""
+        """Returns log alpha, (steps, states): P(the observations up to t, and this state at t)."""
         symbols = self._encode(observations)
         trellis = DenseTrellis.empty(len(symbols), len(self.states))
         trellis.alpha[:] = trellis.scales[:] = -np.inf  # What an impossible step leaves unfilled.
@@ -131,7 +138,7 @@ class HMM:
         return np.asarray(trellis.alpha + np.cumsum(trellis.scales)[:, None])
 
     def log_backward(self, observations: Observations) -> Array:
-        """log beta, (steps, states): P(the observations after t | this state at t)."""
+        """Returns log beta, (steps, states): P(the observations after t | this state at t)."""
         symbols = self._encode(observations)
         trellis = DenseTrellis.empty(len(symbols), len(self.states))
         trellis.scales[:] = 0  # Logarithms need no rescaling.
@@ -139,13 +146,13 @@ class HMM:
         return trellis.beta.copy()
 
     def posteriors(self, observations: Observations) -> Array:
-        """gamma, (steps, states): P(this state at t | observations)."""
+        """Returns gamma, (steps, states): P(this state at t | observations)."""
         model, trellis = self._both_ways(observations)
         alpha, beta = trellis.alpha, trellis.beta
         return np.asarray(np.exp(alpha + beta) if model.logs else alpha * beta)
 
     def pair_posteriors(self, observations: Observations) -> Array:
-        """xi, (steps - 1, states, states): P(i at t and j at t + 1 | observations)."""
+        """Returns xi, (steps - 1, states, states): P(i at t and j at t + 1 | observations)."""
         model, trellis = self._both_ways(observations)
         alpha, onward = trellis.alpha[:-1, :, None], trellis.onward[1:, None, :]
         if model.logs:
@@ -155,7 +162,7 @@ class HMM:
     # Decoding.
 
     def viterbi(self, observations: Observations) -> Decoding:
-        """The likeliest path, and its joint log-probability with the observations."""
+        """Returns the likeliest path, and its joint log-probability with the observations."""
         observations = list(observations)
         path, delta, psi = best_path(self.tables, self._encode(observations))
         log_probability = float(delta[-1].max()) if observations else 0.0
@@ -164,11 +171,11 @@ class HMM:
         return Decoding(self._named(path), log_probability, delta, psi, self.states, observations)
 
     def posterior_decode(self, observations: Observations) -> list[Any]:
-        """The likeliest state at each step. Together they may not be a possible path."""
+        """Returns the likeliest state at each step. Together they may not be a possible path."""
         return self._named(self.posteriors(observations).argmax(1))
 
     def greedy_decode(self, observations: Observations) -> list[Any]:
-        """At each step the best next state, never reconsidered."""
+        """Returns the best next state at each step, which is never reconsidered."""
         model, path = self.tables.logarithms, list[int]()
         for symbol in self._encode(observations):
             scores = (model.transition[path[-1]] if path else model.start) + model.emission[symbol]
@@ -181,9 +188,15 @@ class HMM:
 
     @staticmethod
     def from_labelled(
-        sequences: Iterable[Iterable[tuple[Hashable, Hashable]]], smoothing: float = 0.0
+        sequences: Iterable[Iterable[tuple[Hashable, Hashable]]],
+        smoothing: float = 0.0,
+        unknown: Hashable | None = None,
     ) -> "HMM":
-        """Count (symbol, state) pairs, with `smoothing` added to every count."""
+        """Counts sequences of (symbol, state), with `smoothing` added to every count.
+
+        If `unknown` is given, it becomes the symbol that stands for any new one. A state emits it
+        as often as it emitted symbols that occur only once, plus one.
+        """
         if not 0 <= smoothing < np.inf:
             raise TaggerError("smoothing must be 0 or more")
         listed = [pairs for pairs in map(list, sequences) if pairs]
@@ -193,6 +206,9 @@ class HMM:
         states: dict[Hashable, int] = {}
         symbol = [symbols.setdefault(one, len(symbols)) for one, _ in chain(*listed)]
         state = [states.setdefault(one, len(states)) for _, one in chain(*listed)]
+        is_new = unknown is not None and unknown not in symbols
+        if is_new:
+            symbols[unknown] = len(symbols)
         offsets = ragged.offsets_of(list(map(len, listed)))
         previous = np.roll(state, 1)
         previous[offsets[:-1]] = len(states)  # The last row counts starts.
@@ -200,8 +216,13 @@ class HMM:
         emission = np.full((len(states), len(symbols)), float(smoothing))
         np.add.at(transition, (previous.tolist(), state), 1)
         np.add.at(emission, (state, symbol), 1)
+        if is_new:
+            is_single = np.bincount(symbol)[symbol] == 1
+            emission[:, -1] += 1 + np.bincount(state, is_single)
         transition = normalised(transition, 1 / len(states))
-        return HMM(transition[-1], transition[:-1], normalised(emission, 0), states, symbols)
+        return HMM(
+            transition[-1], transition[:-1], normalised(emission, 0), states, symbols, unknown
+        )
 
     def baum_welch(
         self,
@@ -210,7 +231,7 @@ class HMM:
         tolerance: float = 1e-4,
         jobs: int | None = None,
     ) -> Fit:
-        """Re-estimate from this model, until a round gains less log-likelihood than `tolerance`."""
+        """Re-estimates this model until a round gains less log-likelihood than `tolerance`."""
         listed = list(map(list, sequences))
         offsets = ragged.offsets_of(list(map(len, listed)))
         if not offsets[-1]:
@@ -232,7 +253,7 @@ class HMM:
         tolerance: float = 1e-4,
         jobs: int | None = None,
     ) -> Fit:
-        """Baum-Welch from `restarts` random models. The likeliest result is returned."""
+        """Runs Baum-Welch from `restarts` random models, and returns the likeliest `Fit`."""
         listed = list(map(list, sequences))
         symbols = list(dict.fromkeys(chain.from_iterable(listed)))
         if states < 1 or restarts < 1 or not symbols:
@@ -252,7 +273,7 @@ class HMM:
     # Sampling.
 
     def sample(self, length: int, seed: int | None = None) -> tuple[list[Any], list[Any]]:
-        """A path of states, and the observations that it emitted."""
+        """Returns a path of states, and the observations that it emitted."""
         for_states, for_symbols = np.random.default_rng(seed).random((length, 2)).T.copy()
         path, symbols = np.empty((2, length), np.int64)
         _walk(_cumulative(np.vstack([self.transition, self.start])), for_states, path)
@@ -270,21 +291,21 @@ def baum_welch(
     rounds: int,
     tolerance: float,
     jobs: int | None = None,
-    on_round: Callable[[int, float], object] = lambda number, log_likelihood: None,
+    on_round: Callable[[int, float, Tables], object] = lambda *_: None,
 ) -> tuple[Tables, list[float], bool]:
     history: list[float] = []
     for number in range(1, rounds + 1):
         counts, log_likelihood = data.expected_counts(tables, jobs)
+        on_round(number, log_likelihood, tables)
         tables = maximise(counts, tables)
         history.append(log_likelihood)
-        on_round(number, log_likelihood)
         if len(history) > 1 and history[-1] - history[-2] < tolerance:
             return tables, history, True
     return tables, history, False
 
 
 def best_path(tables: Tables, symbols: Array) -> tuple[Array, Array, Array]:
-    """The path, log delta and psi."""
+    """Returns the path, log delta and psi."""
     shape = len(symbols), len(tables.start)
     path, delta, psi = np.empty(len(symbols), np.int64), np.empty(shape), np.empty(shape, np.int32)
     if len(symbols):

@@ -134,6 +134,7 @@ def _sentences(doc: Any) -> list[list[str]]:
 
 
 def make_component(nlp: Any, name: str, model: str) -> Component:
+    """Returns the component that `nlp.add_pipe("hmm_tagger")` adds."""
     return Component(model, name)
 
 

@@ -1,27 +1,45 @@
 """Counting what a treebank has besides the main tag: other tags, lemmas, tokens and its text."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from tagger.data.batch import Batch
-from tagger.data.columns import DEPREL, FEATS, LEMMA, TAG, TAG_COLUMNS, UPOS
+from tagger.data.columns import DEPREL, FEATS, LEMMA, MORPH, TAG, TAG_COLUMNS, UPOS
 from tagger.data.document import Document
 from tagger.data.sample import Sample, SampledSentence, bounded
 from tagger.data.tagset import JOINT, UNLABELLED, Labels, Tagset, is_tag
 from tagger.model.counts import Counts, LemmaEntry, count_tagged
-from tagger.model.lemmas.edits import is_typo
+from tagger.model.lemmas.estimation import is_typo
 from tagger.runtime import ragged
+from tagger.runtime.compiled import Array
 from tagger.text.spelling import word_types
 from tagger.tokenize.multiwords import PLUS, Multiword
 
 
-def count_annotations(document: Document, column: str | None) -> Counts:
+class TokenWeights(NamedTuple):
+    """How much the words of a document count."""
+
+    tags: Array  # For each word and each sentence's end.
+    lemmas: Array  # For each word.
+
+
+Revision = Callable[[Document], tuple[Document, TokenWeights | None]]
+
+
+def count_annotations(
+    document: Document,
+    column: str | None,
+    revise: Revision | None = None,
+) -> Counts:
     """Counts the sentences whose main tags are complete, but not those tags themselves.
 
-    `column` is that of the main tag, if the user has named one.
+    `column` is that of the main tag, if the user has named one. `revise` may fill in columns,
+    and weigh the words.
     """
     main = document.given_tags(column or UPOS)
     if "" in main.names:
@@ -30,11 +48,12 @@ def count_annotations(document: Document, column: str | None) -> Counts:
         main = document.given_tags(column or UPOS)
     if not len(main.numbers) or not ({*document.given} - {TAG}):
         return Counts()
+    document, weights = revise(document) if revise else (document, None)
     words, joined = Labels(*word_types(document.batch)), _joined(document, main, column)
     lemmas = _lemmas(document)
     counts = Counts(
-        joined=_bare(count_tagged(document.batch, joined)),
-        lemmas=_lemma_entries(words, joined, lemmas),
+        joined=_bare(count_tagged(document.batch, joined, weights.tags if weights else None)),
+        lemmas=_lemma_entries(words, joined, lemmas, weights.lemmas if weights else None),
         sample=_sample(document, joined, lemmas),
     )
     has_tokens = document.surface.tokens is not None
@@ -54,6 +73,10 @@ def _joined(document: Document, main: Labels, column: str | None) -> Labels:
         tagset = Tagset(main.names, column)
         named = {name: Labels(values, main.numbers) for name, values in tagset.values.items()}
         columns = named | columns
+    if FEATS in columns and column != MORPH:  # One slip would mark the word wherever it occurs.
+        names, numbers = columns[FEATS]
+        kept = ("|".join(f for f in name.split("|") if not is_typo(f)) for name in names)
+        columns[FEATS] = Labels(list(kept), numbers)
     blank = Labels([UNLABELLED], np.zeros_like(main.numbers))
     cleaned = [
         Labels([one if is_tag(one) else UNLABELLED for one in names], numbers)
@@ -79,10 +102,17 @@ def _lemmas(document: Document) -> Labels:
     return Labels(names, np.where(misspelled, len(names) - 1, numbers))
 
 
-def _lemma_entries(words: Labels, joined: Labels, lemmas: Labels) -> dict[LemmaEntry, float]:
-    rows = Counter(zip(words.each(), joined.each(), lemmas.each(), strict=True))
+def _lemma_entries(
+    words: Labels, joined: Labels, lemmas: Labels, weights: Array | None
+) -> dict[LemmaEntry, float]:
+    each = repeat(1.0) if weights is None else weights.tolist()
+    rows = defaultdict[tuple[str, str, str], float](float)
+    for word, tag, lemma, weight in zip(
+        words.each(), joined.each(), lemmas.each(), each, strict=False
+    ):
+        rows[word, tag, lemma] += weight
     return {
-        LemmaEntry._make((word, *tag.split(JOINT), lemma)): float(count)
+        LemmaEntry._make((word, *tag.split(JOINT), lemma)): count
         for (word, tag, lemma), count in rows.items()
         if lemma != UNLABELLED
     }

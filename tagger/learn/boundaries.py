@@ -23,6 +23,7 @@ from tagger.model.model import Model, conventions_of
 from tagger.runtime.compiled import Array, Handle
 from tagger.tokenize import sentences
 from tagger.tokenize.boundaries import (
+    ABSENT,
     CAPITALISED,
     CLASSIFIER,
     DIGITS,
@@ -34,6 +35,7 @@ from tagger.tokenize.boundaries import (
     NO_BOUNDARY,
     RULES,
     SENTENCE_END,
+    SHAPES,
     SMALL_WORD,
     SPACE_KINDS,
     TOKEN_END,
@@ -49,12 +51,14 @@ _FEWEST_SENTENCES = 200  # With fewer, the rules do better alone.
 # The rest were chosen on the dev sets of ten treebanks. A kind of gap is contested if the rules err
 # there so often, and at such a rate.
 _LEAST_ERRORS, _LEAST_ERROR_RATE = 2, 0.005
-_LEAST_UNMARKED_SHARE = 0.03  # If fewer sentences end without a mark, those are slips.
+_LEAST_ERRORS_OF_ENDING = 10
+# If fewer sentences end without a mark, or are one such word, those are slips.
+_LEAST_UNMARKED_SHARE, _LEAST_ONE_WORD_SHARE = 0.03, 0.01
 # A missed end spoils two sentences, and a false one spoils one, so the odds of an end are raised.
 _END_BIAS = 0.75
 # A reader minds most an end between a word and a mere capital, so there they are lowered.
 _CAPITAL_BIAS = -1.0
-_SCHEDULE = Schedule(least_uses=2, sharpening=1.0)
+_SCHEDULE = Schedule(passes=10, rate=0.1, least_uses=2, sharpening=1.0)
 _EVERY_SPACE = np.full(SPACE_KINDS, CLASSIFIER, np.uint8)
 _EVERY_SPACE[:, sentences.CONTINUES] = RULES
 
@@ -143,7 +147,7 @@ def _examples(
     everything = Boundaries(nothing, marks + LETTERS_MEET + LETTER_MEETS_DIGIT, _EVERY_SPACE)
     segmenter = Segmenter(conventions, model.cuts_units, everything, model.vocabulary)
     analysis = segmenter.analyse(text)
-    (codes, starts, _), described, _, opens = analysis.spaces
+    (codes, starts, _), _, _, opens = analysis.spaces
 
     gaps = sentences.contested_spaces(analysis.spaces, _EVERY_SPACE)
     spaces = _Gaps(
@@ -151,12 +155,7 @@ def _examples(
         opens_sentence[starts[gaps]],
         opens[gaps],
         np.stack(
-            [
-                described["ending"][gaps - 1],
-                described["opening"][gaps],
-                described["tail"][gaps - 1],
-            ],
-            1,
+            np.unravel_index(sentences.space_kinds(analysis.spaces)[gaps - 1], SPACE_KINDS), 1
         ),
     )
 
@@ -197,10 +196,16 @@ def _space_judges(spaces: _Gaps) -> Array:
     uses, errors = np.zeros((2, *SPACE_KINDS))
     np.add.at(uses, tuple(spaces.kinds.T), 1)
     np.add.at(errors, tuple(spaces.kinds.T), spaces.is_boundary != spaces.by_rule)
-    judges = np.where(
-        errors >= np.maximum(_LEAST_ERRORS, _LEAST_ERROR_RATE * uses), CLASSIFIER, RULES
-    )
+    is_contested = errors >= np.maximum(_LEAST_ERRORS, _LEAST_ERROR_RATE * uses)
+    # Where the rules mostly err after an ending, they are not trusted with a new opening either.
+    wrong, seen = errors.sum(1, keepdims=True), uses.sum(1, keepdims=True)
+    is_contested |= (uses == 0) & (2 * wrong > seen) & (wrong >= _LEAST_ERRORS_OF_ENDING)
+    is_contested[:, :, SHAPES.index("(")] = False  # No sentence ends with an opening bracket.
+    judges = np.where(is_contested, _EVERY_SPACE, RULES)
     after_word = (spaces.kinds[:, 0] <= sentences.WORD) & (spaces.kinds[:, 2] <= DIGITS)
     if spaces.is_boundary[after_word].sum() < _LEAST_UNMARKED_SHARE * ends:
         judges[: sentences.WORD + 1, :, : DIGITS + 1] = NEVER
+    after_first_word = after_word & (spaces.kinds[:, 2] == ABSENT)
+    if spaces.is_boundary[after_first_word].sum() < _LEAST_ONE_WORD_SHARE * ends:
+        judges[: sentences.WORD + 1, :, ABSENT] = NEVER
     return judges.astype(np.uint8)

@@ -13,7 +13,7 @@ from tagger.data.document import Document, TaggedSentence
 from tagger.data.tagset import UNLABELLED
 from tagger.errors import TaggerError, quoted
 from tagger.formats.corpora.loading import gold_documents
-from tagger.learn.annotations import count_annotations
+from tagger.learn.annotations import Revision, count_annotations
 from tagger.learn.text import Text
 from tagger.model.counts import Counts, count_tagged, merge_into
 from tagger.runtime.files import PathLike
@@ -32,7 +32,9 @@ class Material:
     first_seen: dict[str, str] = field(default_factory=dict)  # Where each tag was, if we know.
 
     @staticmethod
-    def of(corpus: Corpus, column: str | None, keep_sentences: bool) -> "Material":
+    def of(
+        corpus: Corpus, column: str | None, keep_sentences: bool, revise: Revision | None = None
+    ) -> "Material":
         """Counts the corpus. `column` is that of the main tag, if the user has named one."""
         if isinstance(corpus, Counts):
             return Material(corpus, first_seen=dict.fromkeys(corpus.tags, ""))
@@ -45,7 +47,7 @@ class Material:
             for document in items:
                 tags = document.given_tags(column or UPOS)
                 material._note_places(document, tags.names, tags.numbers)
-                counted[:] = merge_into(counted, count_annotations(document, column))
+                counted[:] = merge_into(counted, count_annotations(document, column, revise))
                 if keep_sentences or "" in tags.names:
                     yield from document.sentences(column or UPOS)
                 else:

@@ -58,7 +58,8 @@ def _plain_counts(
     else:
         tags, shares = dictionary.allowed_tags(text, gold.lexicon, seed)
         start = plain.uniform_start(shares > 0)
-    return gold + plain.learn(text, tags, start, rounds, progress)
+    accuracy = plain.dev_accuracy(text, tags, material.dev, bool(states)) if material.dev else None
+    return gold + plain.learn(text, tags, start, rounds, progress, accuracy)
 
 
 def _check(
@@ -84,8 +85,8 @@ def _check(
         "`rounds` and `dev` are for Baum-Welch, which needs `untagged` text": (
             (rounds or material.dev) and not reestimates
         ),
-        "`dev` picks a round only when there are tagged sentences, and not with `plain`": (
-            material.dev and (textbook or not has_tags)
+        "`dev` picks a round only when there are tagged sentences, or shows it with `plain`": (
+            material.dev and not (textbook or has_tags)
         ),
     }
     for message, at_fault in faults.items():

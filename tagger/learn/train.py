@@ -1,9 +1,10 @@
 """`train`: the only way from a corpus to a `Model`. The command and the library both call it."""
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, partial, reduce
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -14,24 +15,32 @@ from tagger.data.columns import UPOS
 from tagger.data.document import Document, TaggedSentence
 from tagger.data.sample import Sample
 from tagger.data.tagset import JOINT, Tagset, column_of
-from tagger.errors import TaggerError
+from tagger.errors import TaggerError, TaggerWarning
 from tagger.formats.corpora.loading import credit_of, gold_documents, untagged_inputs
 from tagger.formats.reading import Reading
-from tagger.formats.tabular.lexicon import read_lexicon
 from tagger.learn import methods
-from tagger.learn.adaptation import adapted
+from tagger.learn.adaptation import adapted, revised
 from tagger.learn.holdout import held_out_documents
 from tagger.learn.material import Corpus, Material
+from tagger.learn.morphology import train_homographs, train_morphology
 from tagger.learn.progress import Progress
 from tagger.model.counts import Counts, Lexicon, spelled_lexicon
+from tagger.model.lemmas.dictionary import Dictionary
+from tagger.model.lemmas.estimation import estimate_lemmatiser
 from tagger.model.model import Model, estimate
 from tagger.model.settings import Settings
+from tagger.pipeline.dictionaries import dictionary_of, lexicon_of
+from tagger.pipeline.stages import Pipeline
 from tagger.pipeline.tokenizer import Tokenizer
 from tagger.runtime.files import PathLike
 from tagger.tokenize.conventions import learn_conventions
 
 Paths = PathLike | Sequence[PathLike]
 _CHUNK_TOKENS = 2**16
+_UNTAGGED_LEFT_OUT = (
+    "the `untagged` text was not used: it has not been found to improve a model as large as `init`,"
+    " which is kept; with `dev` it is tried, and kept if it helps"
+)
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,7 @@ class Options:
     new_tags: bool = False
     untagged: Paths | Iterable[Sequence[str]] | None = None
     lexicon: PathLike | Lexicon | None = None
+    lemmas: PathLike | None = None
     states: int | None = None
     dev: PathLike | Iterable[TaggedSentence] | None = None
     rounds: int | None = None
@@ -82,9 +92,17 @@ def train(corpus: Paths | Corpus, options: Options) -> Trained:
     if options.holdout is not None:
         tagged, held_out = held_out_documents(_documents(tagged, options), options.holdout)
     corrects = bool(start and start.counts.is_pruned)
-    material = Material.of(tagged, options.named_column, corrects or options.untagged is not None)
+    if start and corrects and options.untagged is not None and not (options.dev or options.plain):
+        warnings.warn(_UNTAGGED_LEFT_OUT, TaggerWarning, stacklevel=3)
+        options = replace(options, untagged=None, rounds=None)
+        if not (paths or corpus or options.lexicon or options.lemmas):
+            return Trained(start, held_out)
+    keeps_sentences = corrects or options.untagged is not None
+    revise = partial(revised, Pipeline(start)) if start else None
+    material = Material.of(tagged, options.named_column, keeps_sentences, revise)
     settings = _settings(options, paths, material)
-    lexicon = _lexicon(options)
+    lexicon = lexicon_of(options.lexicon, options.encoding)
+    dictionary = dictionary_of(options.lemmas, lexicon, options.encoding)
     if start:
         material = _added_to(start, material, settings, options, bool(lexicon))
     material.known = material.known.with_lexicon(spelled_lexicon(lexicon))
@@ -94,17 +112,44 @@ def train(corpus: Paths | Corpus, options: Options) -> Trained:
 
     choices = options.states, options.rounds, options.plain, options.progress
     model = methods.learn(material, settings, *choices)
-    return Trained(_with_boundaries(model, material.known.sample, start), held_out)
+    model = _with_boundaries(model, material.known.sample, start)
+    model = with_lemmatiser(model, material.known.sample, start, dictionary)
+    return Trained(_with_morphology(model, material.known.sample, start), held_out)
+
+
+def _keeps_classifiers(start: Model | None, sample: Sample) -> bool:
+    """A model holds no sentences, so its classifiers stand unless the new sample is the larger."""
+    return start is not None and sum(sample.values()) < start.counts.tag_totals()[-1]
+
+
+def with_lemmatiser(
+    model: Model, sample: Sample, start: Model | None, dictionary: Dictionary | None
+) -> Model:
+    """Adds the lemmas of the model's counts, of the dictionary, and of that which `start` has."""
+    old = start.lemmatiser if start else None
+    dictionaries = list(filter(None, (old.every_dictionary if old else None, dictionary)))
+    if not (model.counts.lemmas or dictionaries):
+        return model
+    joined = reduce(Dictionary.joined, dictionaries) if dictionaries else None
+    lemmatiser = estimate_lemmatiser(model.counts, joined, model.settings.seed)
+    homographs = old.homographs if old and _keeps_classifiers(start, sample) else None
+    homographs = homographs or train_homographs(replace(model, lemmatiser=lemmatiser), sample)
+    return replace(model, lemmatiser=replace(lemmatiser, homographs=homographs))
+
+
+def _with_morphology(model: Model, sample: Sample, start: Model | None) -> Model:
+    if start and start.morphology and model.joined and _keeps_classifiers(start, sample):
+        return replace(model, morphology=start.morphology)
+    return replace(model, morphology=train_morphology(model, sample))
 
 
 def _with_boundaries(model: Model, sample: Sample, start: Model | None) -> Model:
-    """A model keeps no sentences. So `start` keeps its classifier, unless the sample is larger."""
     if start and start.counts.is_pruned:  # Its counts no longer show how the text was cut.
         return replace(model, conventions=start.conventions, boundaries=start.boundaries)
     if start:
         contracted = model.conventions.contracted | start.conventions.contracted
         model = replace(model, conventions=replace(model.conventions, contracted=contracted))
-        if start.boundaries and sum(sample.values()) < start.counts.tag_totals()[-1]:
+        if start.boundaries and _keeps_classifiers(start, sample):
             return replace(model, boundaries=start.boundaries)
     if not any(sentence.text for sentence in sample):
         return model
@@ -145,12 +190,6 @@ def _settings(options: Options, paths: list[PathLike], material: Material) -> Se
             settings = settings.changed(column=UPOS)
     credits = filter(None, (settings.credit, *map(credit_of, paths)))
     return settings.changed(credit=" ".join(credits))
-
-
-def _lexicon(options: Options) -> Lexicon:
-    if isinstance(options.lexicon, str | os.PathLike):
-        return read_lexicon(options.lexicon, options.encoding)
-    return options.lexicon or {}
 
 
 def _dev(options: Options) -> list[TaggedSentence]:

@@ -17,8 +17,10 @@ from tagger.decode.lattice import Lattice, build_lattice
 from tagger.decode.nbest import n_best
 from tagger.decode.posteriors import posteriors
 from tagger.errors import TaggerError
+from tagger.metrics.analysis import Analysis, analyses
 from tagger.metrics.fractions import Working, Worksheet
 from tagger.model.guesser import features
+from tagger.model.guesser.token_classes import is_of_a_class
 from tagger.model.model import Model
 from tagger.model.scores.emissions import emission_score
 from tagger.model.scores.transitions import note_history, transition_score
@@ -69,6 +71,7 @@ class Reasoning:
     ending: float  # The score of ending the sentence after the best path.
     workings: list[Working]  # For a classroom model: of the two paths, to their ends.
     meanings: dict[str, str]  # Of the tags that are shown.
+    analyses: list[Analysis]  # Of each word, if the model has lemmas or features.
 
 
 def explain(pipeline: Pipeline, batch: Batch) -> Reasoning:
@@ -99,7 +102,8 @@ def explain(pipeline: Pipeline, batch: Batch) -> Reasoning:
     workings = (
         [sheet.along(list(map(numbers, one.tags)), ends=True) for one in paths] if sheet else []
     )
-    return Reasoning(columns, paths[0], runner_up, ending, workings, glosses)
+    further = analyses(pipeline, batch, paths[0].tags)
+    return Reasoning(columns, paths[0], runner_up, ending, workings, glosses, further)
 
 
 def _worksheet(model: Model, batch: Batch) -> Worksheet | None:
@@ -213,6 +217,8 @@ def _reasons(model: Model, batch: Batch, place: int, tags: list[int]) -> list[Re
     """The features that weigh most for the first of these tags over the second, then against."""
     emissions, tokens, which = model.main.emissions, identify(batch), np.array([place])
     spelled, rows = spell(tokens, which), emissions.guesser.rows
+    if is_of_a_class(spelled, emissions.token_classes):
+        return []  # It takes the tags of its class, whatever the guesser says.
     keys, _ = features.extract(
         spelled, np.zeros(1), tokens.cases[which], emissions.vocabulary, emissions.classes
     )

@@ -64,12 +64,12 @@ class CurvePoint:
     accuracy: float
     unknown_accuracy: float | None
     unknown_share: float
-    baseline_accuracy: float
+    baseline_accuracy: float | None
 
 
 @dataclass(frozen=True)
 class Figures:
-    """A rate is None where there is nothing to take it over."""
+    """A rate is None where there is nothing to take it over, or another's tagger cannot tell."""
 
     tokens: int
     sentences: int
@@ -79,8 +79,8 @@ class Figures:
     unknown_accuracy: float | None
     unknown_tokens: int
     sentence_accuracy: float
-    baseline_accuracy: float
-    calibration_error: float
+    baseline_accuracy: float | None
+    calibration_error: float | None
     errors_in_least_sure_tenth: float | None
     sentences_in_training: int
     warnings: list[str]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from tagger.model.counts import Counts, fingerprints
 from tagger.pipeline.stages import Pipeline, Request
 from tagger.runtime.parallel import ordered_map
 from tagger.text.spelling import word_types
+
+if TYPE_CHECKING:
+    from tagger.metrics.others import OtherScorer
 
 _CHUNK_TOKENS = 2**16
 # Shares of the gold tokens with a tag that the model lacks: past which to warn, and to refuse.
@@ -73,13 +77,13 @@ class Scorer:
         types, word = word_types(done.batch)
         baseline = np.array([self._baseline.get(one, self._commonest) for one in types], np.int32)
         keys = fingerprints(types, word, done.batch.offsets)
-        self.tally.add(
-            done,
-            done.given_tags(self._column),
-            Labels(names, done.annotations.columns[TAG].numbers),
-            Labels(names, baseline[word]),
-            np.isin(keys, self.pipeline.model.counts.fingerprints),
-        )
+        gold = done.given_tags(self._column)
+        ours = Labels(names, done.annotations.columns[TAG].numbers)
+        confidence, known = done.annotations.certainty()
+        self.tally.add(done, gold, ours, np.isin(keys, self.pipeline.model.counts.fingerprints))
+        self.tally.add_baseline(gold, Labels(names, baseline[word]))
+        self.tally.add_knowledge(gold, ours, known)
+        self.tally.add_confidence(gold, ours, confidence)
 
     def figures(self) -> Figures:
         if self._induced:
@@ -116,8 +120,11 @@ class Scorer:
         return [warning] if share >= _SOME_FOREIGN else []
 
 
-def measure(scorer: Scorer, documents: Iterable[Document], jobs: int | None = None) -> Figures:
-    scorer.score_all(documents, jobs)
+def measure(
+    scorer: "Scorer | OtherScorer", documents: Iterable[Document], jobs: int | None = None
+) -> Figures:
+    for _ in scorer.score(documents, jobs):
+        pass
     return scorer.figures()
 
 

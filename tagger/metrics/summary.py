@@ -20,7 +20,8 @@ def summarise(tally: Tally) -> Figures:
     if not len(sentences):
         raise TaggerError("there are no tagged sentences to evaluate on")
     hits, sizes, trained_on = sentences["right"], sentences["scored"], sentences["trained_on"]
-    bins, calibration_error = statistics.calibration(tally.by_confidence)
+    is_calibrated, baseline = tally.by_confidence.any(), tally.baseline_right
+    bins, error = statistics.calibration(tally.by_confidence) if is_calibrated else ([], None)
     leaked = trained_on & ((sentences["length"] >= _DISTINCTIVE_LENGTH) | (trained_on.mean() > 0.5))
     return Figures(
         tokens=int(sizes.sum()),
@@ -31,8 +32,8 @@ def summarise(tally: Tally) -> Figures:
         unknown_accuracy=float(unknown[1] / unknown.sum()) if unknown.any() else None,
         unknown_tokens=int(unknown.sum()),
         sentence_accuracy=float((hits == sizes).mean()),
-        baseline_accuracy=float(tally.baseline_right / sizes.sum()),
-        calibration_error=calibration_error,
+        baseline_accuracy=None if baseline is None else float(baseline / sizes.sum()),
+        calibration_error=error,
         errors_in_least_sure_tenth=statistics.errors_in_least_sure_tenth(tally.by_confidence),
         sentences_in_training=int(leaked.sum()),
         warnings=_leak_warning(leaked, hits, sizes),

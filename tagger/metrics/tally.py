@@ -26,7 +26,7 @@ class Tally:
         self.word_errors: Counter[str] = Counter()
         self.by_knowledge = np.zeros((2, 2), np.int64)  # By whether known, and whether right.
         self.by_confidence = np.zeros((CONFIDENCE_STEPS, 2), np.int64)
-        self.baseline_right = 0
+        self.baseline_right: int | None = None
         self.columns: defaultdict[str, Array] = defaultdict(lambda: np.zeros(3, np.int64))
         self._sentences: list[Array] = []
 
@@ -36,20 +36,10 @@ class Tally:
         sentences = np.concatenate([np.zeros(0, SENTENCE), *self._sentences])
         return np.compress(sentences["scored"] > 0, sentences)
 
-    def add(
-        self, done: Document, gold: Labels, ours: Labels, baseline: Labels, trained_on: Array
-    ) -> None:
+    def add(self, done: Document, gold: Labels, ours: Labels, trained_on: Array) -> None:
         """A gold tag of "" is not scored. `trained_on` is for each sentence."""
         words, offsets = Labels.of(done.batch.words), done.batch.offsets
-        scored = np.array(list(map(bool, gold.names)), np.bool_)[gold.numbers]
-        right = scored & gold.equals(ours)
-        self.baseline_right += int((scored & gold.equals(baseline)).sum())
-        steps = np.minimum(done.annotations.certainty()[0] * CONFIDENCE_STEPS, CONFIDENCE_STEPS - 1)
-        for table, rows in (
-            (self.by_knowledge, done.annotations.certainty()[1]),
-            (self.by_confidence, steps),
-        ):
-            np.add.at(table.ravel(), (2 * rows.astype(np.int64) + right)[scored], 1)
+        scored, right = _marked(gold, ours)
         for one, other, count in zip(*tally(gold.numbers, ours.numbers, scored), strict=True):
             self.pairs[gold.names[one], ours.names[other]] += int(count)
         wrong = np.flatnonzero(scored & ~right)
@@ -60,6 +50,16 @@ class Tally:
         self._add_examples(done, wrong, gold.take(wrong), ours.take(wrong))
         sums = (ragged.sums(hits.astype(np.int64), offsets) for hits in (right, scored))
         self._sentences.append(np.rec.fromarrays([*sums, np.diff(offsets), trained_on], SENTENCE))
+
+    def add_baseline(self, gold: Labels, baseline: Labels) -> None:
+        self.baseline_right = (self.baseline_right or 0) + int(_marked(gold, baseline)[1].sum())
+
+    def add_knowledge(self, gold: Labels, ours: Labels, known: Array) -> None:
+        _add_by(self.by_knowledge, known, *_marked(gold, ours))
+
+    def add_confidence(self, gold: Labels, ours: Labels, confidence: Array) -> None:
+        steps = np.minimum(confidence * CONFIDENCE_STEPS, CONFIDENCE_STEPS - 1)
+        _add_by(self.by_confidence, steps, *_marked(gold, ours))
 
     def add_column(self, column: str, gold: Labels, ours: Labels, written: Labels) -> None:
         """Count its words, those that are right, and those that have a value."""
@@ -76,3 +76,13 @@ class Tally:
                 around = map(words.string, range(first, min(end, token + 1 + _CONTEXT)))
                 before = " ".join(next(around) for _ in range(first, token))
                 examples.append(Example(before, next(around), " ".join(around)))
+
+
+def _marked(gold: Labels, ours: Labels) -> tuple[Array, Array]:
+    """Returns whether each word is scored, and whether it is right."""
+    scored = np.array(list(map(bool, gold.names)), np.bool_)[gold.numbers]
+    return scored, scored & gold.equals(ours)
+
+
+def _add_by(table: Array, rows: Array, scored: Array, right: Array) -> None:
+    np.add.at(table.ravel(), (2 * rows.astype(np.int64) + right)[scored], 1)

@@ -80,7 +80,7 @@ class Counts:
 
     @staticmethod
     def from_events(words: list[str], tags: list[str], events: Events, weights: Array) -> "Counts":
-        """Sort the names, merge equal events and sort those."""
+        """Sorts the names, merges equal events and sorts those."""
         unsorted = Counts(words, tags, events, weights)
         words, tags = sorted(set(words)), sorted(set(tags))
         if (
@@ -149,12 +149,12 @@ class Counts:
         )
 
     def relabelled(self, tags: list[str]) -> "Counts":
-        """With these names for its tags. Those that get the same name become one."""
+        """Returns the counts with these names for their tags. Equal names become one tag."""
         merged = Counts.from_events(self.words, tags, self.events, self.weights)
         return replace(self, tags=merged.tags, events=merged.events, weights=merged.weights)
 
     def with_lexicon(self, lexicon: dict[str, list[str]]) -> "Counts":
-        """With these entries added to the lexicon, and their tags to the tagset."""
+        """Returns the counts with these entries in their lexicon, and with those tags."""
         if not lexicon:
             return self
         tags = sorted(set(chain.from_iterable(lexicon.values())))
@@ -170,22 +170,24 @@ class Counts:
 
     @lazy
     def is_pruned(self) -> bool:
+        """This is true if rare contexts have been forgotten, as in a large corpus."""
         return bool(self.events.word1.min(initial=0) == FORGOTTEN)
 
     @lazy
     def token_weights(self) -> Array:
-        """Each token counts once: in the part of its event that has its word."""
+        """Returns the weights that count each token once, in the part that has its word."""
         return self.weights * (self.events.word != FORGOTTEN) if self.is_pruned else self.weights
 
     def tag_totals(self) -> Array:
-        """The count of each tag, then of sentences."""
+        """Returns the count of each tag, and then that of sentences."""
         return np.bincount(self.events.tag, self.token_weights, len(self.tags) + 1)
 
     def word_totals(self) -> Array:
+        """Returns the count of each of the `words`."""
         return np.bincount(self.events.word + 1, self.weights, len(self.words) + 2)[1:-1]
 
     def word_tags(self) -> tuple[Array, Array, Array]:
-        """Words, tags and counts of the pairs that occurred."""
+        """Returns the words, tags and counts of the pairs that occurred."""
         real = (self.events.word < len(self.words)) & (self.events.word != FORGOTTEN)
         return tally(self.events.word[real], self.events.tag[real], self.weights[real])
 
@@ -216,7 +218,7 @@ def merge_lexicons(*lexicons: Lexicon) -> dict[str, list[str]]:
 
 
 def spelled_lexicon(lexicon: Lexicon) -> dict[str, list[str]]:
-    """With words as a vocabulary spells them. A straight quote stands for both directions."""
+    """Spells its words as a vocabulary does. A straight quote stands for both directions."""
     entries = [
         (one, lexicon[word]) for word in lexicon for one in ("“”" if word == '"' else [word])
     ]
@@ -227,7 +229,7 @@ def spelled_lexicon(lexicon: Lexicon) -> dict[str, list[str]]:
 
 
 def shifted(values: Array, offsets: Array, boundary: int, back: int) -> Array:
-    """The value `back` places before each token and each sentence's end."""
+    """Returns the value `back` places before each token and each sentence's end."""
     result = np.insert(values, offsets[1:], boundary)
     for _ in range(back):
         result = np.roll(result, 1)
@@ -255,7 +257,7 @@ def count_path(
 
 
 def fingerprints(types: list[str], word: Array, offsets: Array) -> Array:
-    """A key for each sentence, from `word_types`."""
+    """Returns a key for each sentence. It takes the result of `word_types`."""
     keys = identify(Batch(Spans.of(types), np.arange(len(types) + 1))).keys[word]
     places = ragged.ranges(np.zeros(len(offsets) - 1, np.int64), np.diff(offsets))
     return ragged.sums(hashing.mixed(hashing.mixed(keys, places), 0), offsets)

@@ -35,12 +35,22 @@ def estimate_layer(counts: Counts, settings: Settings, **options: bool) -> Layer
     return Layer(counts.tags, settings.order, contexts, emissions, neighbours)
 
 
+def estimate_joined(counts: Counts, seed: int) -> Layer:
+    """Its candidates are few already, since they must agree with the main tag."""
+    return estimate_layer(counts, Settings(seed=seed), shortlists=False)
+
+
 def estimators(
-    counts: Counts, settings: Settings, word_contexts: bool = True, of_words: bool = True
+    counts: Counts,
+    settings: Settings,
+    word_contexts: bool = True,
+    of_words: bool = True,
+    shortlists: bool = True,
 ) -> list[Callable[[], Any]]:
     """Of a layer's emissions, contexts and neighbours: the longest task first.
 
-    A word weighs more than its contexts, unless it is a mere unit or they are well attested.
+    A word weighs more than its contexts, unless it is a mere unit or they are well attested. Only a
+    layer whose decoder `shortlists` tags needs neighbours.
     """
     spelled = spell_words(counts.words)
     keys = word_keys(spelled)
@@ -63,7 +73,7 @@ def estimators(
         )
 
     def estimate_neighbours() -> Neighbours:
-        if context_keys is None:
+        if context_keys is None or not shortlists:
             return Neighbours.none(len(counts.tags))
         return neighbours.estimate(counts, context_keys)
 

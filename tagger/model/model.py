@@ -12,11 +12,14 @@ from tagger.data.columns import FILLED, LEMMA, TAG, TAG_COLUMNS, UPOS, XPOS
 from tagger.data.tagset import JOINT, UNLABELLED, Tagset
 from tagger.errors import TaggerError
 from tagger.model.counts import Counts
-from tagger.model.layer import Layer, estimate_layer, estimators
+from tagger.model.layer import Layer, estimate_joined, estimate_layer, estimators
+from tagger.model.lemmas.lemmatiser import Lemmatiser
+from tagger.model.morphology.context import Lexis
+from tagger.model.morphology.parts import Morphology, TagKeys
 from tagger.model.pruning import pruned
 from tagger.model.settings import Settings
 from tagger.model.units import needs_units, unit_counts
-from tagger.runtime.compiled import Array
+from tagger.runtime.compiled import Array, Handle
 from tagger.runtime.forking import lazy
 from tagger.runtime.parallel import together
 from tagger.tokenize.boundaries import Boundaries, Vocabulary
@@ -33,11 +36,11 @@ class Model:
     counts: Counts
     conventions: Conventions
     main: Layer
-    joined: Layer | None = (
-        None  # Over UPOS, XPOS and FEATS at once, to refine the main layer's tags.
-    )
+    joined: Layer | None = None  # Over UPOS, XPOS and FEATS at once, to refine the main tags.
     units: Layer | None = None  # To find tokens, and those that have several words, in raw text.
     boundaries: Boundaries | None = None
+    morphology: Morphology | None = None
+    lemmatiser: Lemmatiser | None = None
 
     @lazy
     def tagset(self) -> Tagset:
@@ -64,12 +67,31 @@ class Model:
         return Tagset(self.joined.tags, self.column) if self.joined else self.tagset
 
     @lazy
+    def joined_tags(self) -> list[str]:
+        """These are the finest tags, each with all three columns."""
+        values, blank = self.finest.values, [UNLABELLED] * len(self.finest.tags)
+        return list(
+            map(JOINT.join, zip(*(values.get(name, blank) for name in TAG_COLUMNS), strict=True))
+        )
+
+    @lazy
+    def lexis(self) -> Handle[Lexis]:
+        return Handle(Lexis(TagKeys.of(self.joined_tags), self.main.emissions.classes, CHARACTERS))
+
+    @lazy
+    def any_lemmatiser(self) -> Lemmatiser:
+        """A model of format 3 has only the counts to make its lemmatiser from."""
+        from tagger.model.lemmas.estimation import estimate_lemmatiser
+
+        return self.lemmatiser or estimate_lemmatiser(self.counts, None, self.settings.seed)
+
+    @lazy
     def columns(self) -> list[str]:
         """Those of CoNLL-U that it can fill."""
         values = self.finest.values
         filled = [name for name in TAG_COLUMNS if {*values.get(name, ())} - {UNLABELLED}]
         tags = [name for name in TAG_COLUMNS if name in filled or name in FILLED[self.column]]
-        return [LEMMA] * bool(self.counts.lemmas) + tags
+        return [LEMMA] * bool(self.counts.lemmas or self.lemmatiser) + tags
 
     @lazy
     def all_tags(self) -> frozenset[str]:
@@ -116,7 +138,10 @@ def estimate(counts: Counts, settings: Settings, word_contexts: bool = True) -> 
     whole, counts = counts, replace(pruned(counts), joined=counts.joined and pruned(counts.joined))
     emissions, contexts, neighbours, joined, units, conventions = together(
         *estimators(counts, settings, word_contexts),
-        lambda: counts.joined and estimate_layer(counts.joined, plain),
+        lambda: (
+            counts.joined
+            and estimate_joined(replace(counts.joined, classes=counts.classes), plain.seed)
+        ),
         lambda: _units_layer(whole, plain),
         lambda: conventions_of(whole),  # Last, as it holds the GIL, which the others need to start.
     )

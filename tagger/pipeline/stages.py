@@ -71,7 +71,7 @@ class Pipeline:
         return self.decoder(WIDE)
 
     @lazy
-    def _refiner(self) -> "Refiner":
+    def refiner(self) -> "Refiner":
         from tagger.pipeline.refining import Refiner
 
         return Refiner(self.model)
@@ -105,7 +105,7 @@ class Pipeline:
         tags = self._tag(document, given, request)
         document.annotations.columns = {name: Labels(v, tags) for name, v in tagset.values.items()}
         if request.columns and not {*request.columns} <= {*document.annotations.columns}:
-            self._refiner.refine(document)
+            self.refiner.refine(document)
         if request.nbest:
             document.annotations.paths = self.rank(document.batch, request.nbest, given)
         return document

@@ -59,7 +59,10 @@ class Tokenizer:
     def split(self, text: str, jobs: int | None = None) -> Iterator[Document]:
         """Cuts a whole text, a stretch at a time."""
         if not isinstance(text, str):
-            raise TypeError("expected a string; use tag or tag_sents for lists of tokens")
+            raise TypeError(
+                "expected a string; use pipe for many texts, and tag, tag_sents or annotate_sents "
+                "for lists of tokens"
+            )
         size = _STRETCH // 8 if self._by_unit else _STRETCH  # As many tokens either way.
         stretches = (
             Prose(text[start : start + size], place=Place(closes_input=start + size >= len(text)))
@@ -134,6 +137,8 @@ class Tokenizer:
             document, _ = self._segment(passages.text, True, True)
         except ProseError as error:
             line = int(passages.lines_at(np.array(error.position)))
+            if not passages.origin.name:
+                raise TaggerError(f"text {line}: {error}") from None
             raise _located(error, passages.origin.name, line) from None
         document.origin, document.place = passages.origin, passages.place
         return document, passages

@@ -9,11 +9,11 @@ _SHOWN_WORDS = 1000
 
 
 class Annotated(list[list[Word]]):
-    """A list of sentences."""
+    """The sentences of a text, each of which is a list of `Word`."""
 
     @property
     def rows(self) -> list[dict[str, Any]]:
-        """A dict for each word, with its sentence's index, as `pandas.DataFrame` takes them."""
+        """This is a dict for each word, with its sentence's index, for `pandas.DataFrame`."""
         return [{"sentence": n} | word._asdict() for n, words in enumerate(self) for word in words]
 
     def _repr_html_(self) -> str:

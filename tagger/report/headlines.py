@@ -25,7 +25,9 @@ def headlines(report: Figures) -> list[tuple[str, str, str]]:
         ("Whole sentences", report.sentence_accuracy, f"{report.sentences:,} sentences"),
         ("Baseline", report.baseline_accuracy, "each word's most frequent tag"),
     ]
-    if induced:
+    if report.baseline_accuracy is None:  # The tagger is not ours, and tells less of itself.
+        rows = [row for row in rows if row[1] is not None]
+    elif induced:
         rows.append(("V-measure", report.v_measure, "agreement of states and gold tags"))
     else:
         caught = percent(report.errors_in_least_sure_tenth)

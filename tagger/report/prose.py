@@ -79,3 +79,14 @@ def sides(column: ExplainedWord) -> list[tuple[str, list[Reason]]]:
         (f"Against {tag}", [one for one in reasons if one.weight < 0]),
     ]
     return [side for side in both if side[1]]
+
+
+def analyses(explanation: Reasoning) -> list[tuple[str, list[tuple[str, str, str]]]]:
+    """Returns a heading for each further column, and rows of a word, its value and the reason."""
+    found = explanation.analyses
+    tables = [
+        ("Lemma", [(one.word, one.lemma, one.lemma_reason) for one in found if one.lemma]),
+        ("Features", [(one.word, one.features, one.features_reason) for one in found]),
+    ]
+    kept = [(name, [row for row in rows if row[1] not in ("", "_")]) for name, rows in tables]
+    return [(name, rows) for name, rows in kept if rows]

@@ -121,6 +121,8 @@ def explanation_view(explanation: Reasoning, with_legend: bool = True) -> Render
         for heading, reasons in prose.sides(column):
             weighed = ([one.feature, f"{one.weight:+.2f}"] for one in reasons)
             parts.append(table([heading, ">Weight"], weighed))
+    for heading, reasoned in prose.analyses(explanation):
+        parts.append(table(["Word", heading, "Why"], reasoned))
     if explanation.meanings:
         parts.append(table(["", ""], explanation.meanings.items()))
     if with_legend:

@@ -5,7 +5,6 @@ results uncompiled, so they must not rely on numba's widening of small integers.
 an index, and no array that they are given may outlive the call.
 """
 
-import pickle
 import time
 from collections.abc import Callable
 from functools import cache
@@ -23,6 +22,7 @@ Array = NDArray[Any]
 # Arrays of a model, whose file needs to know their types.
 U8 = Annotated[Array, "u1"]
 U16 = Annotated[Array, "<u2"]
+U32 = Annotated[Array, "<u4"]
 U64 = Annotated[Array, "<u8"]
 I16 = Annotated[Array, "<i2"]
 I32 = Annotated[Array, "<i4"]
@@ -41,8 +41,6 @@ float64 = cast(Callable[[Any], float], np.float64)
 
 # Kernels run uncompiled until they have taken about as long as it takes to import numba.
 PATIENCE_SECONDS = 0.5
-# No kernel raises these. Its cache does if it is cut short, unwritable, or names types now gone.
-_BAD_CACHE = OSError, EOFError, pickle.UnpicklingError, AttributeError, ImportError
 
 
 def records(**fields: Any) -> np.dtype[Any]:
@@ -78,14 +76,7 @@ class Kernel:
                 from tagger.runtime import jit
 
                 Kernel.patience, self._compiled = 0, jit.compiled(self.function, self._options)
-        native = [one.native if type(one) is Handle else one for one in arguments]
-        try:
-            return self._compiled(*native)
-        except _BAD_CACHE:
-            from tagger.runtime import jit
-
-            self._compiled = jit.mended(self._compiled, self.function, self._options)
-            return self._compiled(*native)
+        return self._compiled(*[one.native if type(one) is Handle else one for one in arguments])
 
     def _interpret(self, arguments: tuple[Any, ...]) -> Any:
         start = time.perf_counter()

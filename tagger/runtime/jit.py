@@ -3,8 +3,6 @@
 import threading
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import cache
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -12,18 +10,21 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, event
+from numba.core import cgutils
 from numba.experimental import structref
 from numba.extending import intrinsic, overload, register_jitable
 
 from tagger.runtime.forking import unforked
-from tagger.runtime.steps import STEPS, on_compile, prefetch, untrack
+from tagger.runtime.kernel_cache import cache_for
+from tagger.runtime.step_compiler import StepCompiler
+from tagger.runtime.steps import STEPS, prefetch, untrack
 
+_AS_STEP = {"forceinline": True, "no_cfunc_wrapper": True, "pipeline_class": StepCompiler}
 _registered: set[Callable[..., Any]] = set()
 _registering = threading.Lock()
 
 
-def compiled(function: Callable[..., Any], options: dict[str, Any], cached: bool = True) -> Any:
+def compiled(function: Callable[..., Any], options: dict[str, Any]) -> Any:
     """The kernel, to be compiled or read from the cache when it is first called."""
     if numba.config.DISABLE_JIT:
         return (
@@ -33,24 +34,13 @@ def compiled(function: Callable[..., Any], options: dict[str, Any], cached: bool
         )
     with _registering:
         for step in STEPS - _registered:
-            register_jitable(forceinline=True, error_model="numpy")(step)
+            register_jitable(**_AS_STEP, error_model="numpy")(step)
             _registered.add(step)
-        _watch_compiling()
     entry = function if function is new_handle else _entry(function)  # A handle owns its arrays.
-    dispatcher = numba.njit(error_model="numpy", **options)(entry)
-    if cached:
-        with suppress(RuntimeError):  # Neither the install nor the user's cache folder is writable.
-            dispatcher.enable_caching()
+    dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(entry)
+    dispatcher._cache = cache_for(entry)
     dispatcher.compile = unforked()(dispatcher.compile)
     return dispatcher
-
-
-def mended(broken: Any, function: Callable[..., Any], options: dict[str, Any]) -> Any:
-    """In place of a kernel whose cache is cut short or cannot be written."""
-    if not broken.signatures:
-        with suppress(OSError):
-            broken.recompile()  # This empties its cache, for the next process to fill.
-    return compiled(function, options, cached=False)
 
 
 def _entry(function: Any) -> Any:
@@ -141,7 +131,7 @@ def _borrowed(value: Any) -> Any:
     raise NotImplementedError("only compiled code borrows")
 
 
-@overload(_borrowed, jit_options={"forceinline": True})
+@overload(_borrowed, jit_options=_AS_STEP)
 def _borrow(value):  # type: ignore[no-untyped-def]  # numba compares it with the lambdas.
     if isinstance(value, _HandleType):
         return lambda value: _uncounted(value.value)
@@ -161,7 +151,7 @@ def _prefetch(_: Any, array: Any, position: Any) -> Any:
     return types.void(array, types.int64), build
 
 
-@overload(prefetch, jit_options={"forceinline": True})
+@overload(prefetch, jit_options=_AS_STEP)
 def _compiled_prefetch(array, position):  # type: ignore[no-untyped-def]
     return lambda array, position: _prefetch(array, position)
 
@@ -174,18 +164,3 @@ _untrack = types.ExternalFunction("PyObject_GC_UnTrack", types.void(types.intp))
 @overload(untrack)
 def _compiled_untrack(items, position):  # type: ignore[no-untyped-def]
     return lambda items, position: _untrack(_item(items, position))
-
-
-class _Listener(event.Listener):
-    def on_start(self, _: object) -> None:
-        while on_compile:
-            on_compile.pop()()
-
-    def on_end(self, _: object) -> None:
-        pass
-
-
-@cache
-def _watch_compiling() -> None:
-    if on_compile:
-        event.register("numba:compile", _Listener())

@@ -50,3 +50,10 @@ def union(*places: ArrayLike) -> Array:
     """The distinct ones, in order. On sorted runs, `np.union1d` takes many times as long."""
     merged = np.sort(np.concatenate([np.asarray(one, np.int64) for one in places]), kind="stable")
     return np.concatenate([merged[:1], merged[1:][merged[1:] > merged[:-1]]])
+
+
+def argmax(values: Array, offsets: Array) -> Array:
+    """Returns where the first greatest value of each row is. No row may be empty."""
+    greatest = np.repeat(np.maximum.reduceat(values, offsets[:-1]), np.diff(offsets))
+    places = np.flatnonzero(values == greatest)
+    return np.asarray(places[np.searchsorted(places, offsets[:-1])])

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 STEPS: set[Callable[..., Any]] = set()
-on_compile: list[Callable[[], object]] = []  # Told when a kernel is not in the cache.
 
 
 def prefetch(array: Any, position: Any) -> None:

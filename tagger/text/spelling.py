@@ -53,6 +53,17 @@ def fold(key: Key) -> Key:
 
 
 @step
+def plain_keys(letters: Array, characters: Array) -> tuple[Key, Key]:
+    """Returns the keys of the plain spelling, as it is and in lower case."""
+    exact = lower = SEED
+    for code in letters:
+        for place in range(characters[code].length):
+            letter = characters[code].spelling[place]
+            exact, lower = extend(exact, letter), extend(lower, characters[letter].lower)
+    return exact, lower
+
+
+@step
 def spell_into(tokens: Tokens, which: Array, characters: Array, spelled: Spelled) -> None:
     (codes, starts, ends), letters, end = tokens.words, spelled.letters, 0
     for number, token in enumerate(which):

@@ -15,8 +15,8 @@ from tagger.data.batch import Spans
 from tagger.data.characters import DIGIT, MARK, UPPER, is_letter
 from tagger.runtime import hashing
 from tagger.runtime.compiled import U8, Array, Handle, int64, kernel, step
-from tagger.runtime.hashing import MISSING, SEED, Key, extend, mix
-from tagger.text.spelling import fold
+from tagger.runtime.hashing import MISSING, SEED, Key, mix
+from tagger.text.spelling import fold, plain_keys
 
 NO_BOUNDARY, TOKEN_END, SENTENCE_END = LABELS = range(3)
 # The word shape at one end of a chunk: absent; a word in lower case, with a capital, in capitals
@@ -123,17 +123,6 @@ def _is_alphanumeric(kind: int) -> bool:
 
 
 @step
-def _keys(letters: Array, characters: Array) -> tuple[Key, Key]:
-    """Returns the keys of the plain spelling, as it is and in lower case."""
-    exact = lower = SEED
-    for code in letters:
-        for place in range(characters[code].length):
-            letter = characters[code].spelling[place]
-            exact, lower = extend(exact, letter), extend(lower, characters[letter].lower)
-    return exact, lower
-
-
-@step
 def _usual_tag(vocabulary: Vocabulary, lower: Key) -> Key:
     """A word seen once counts as unknown. Otherwise training would never meet an unknown word."""
     start, end = row(vocabulary.rows, fold(lower))
@@ -174,13 +163,13 @@ def _side(chunk: Array, vocabulary: Vocabulary, is_end: bool) -> _Side:
     while last < size and _is_alphanumeric(characters[inward[last]].kind):
         last += 1
     word = chunk[size - last : size - marks] if is_end else chunk[marks:last]
-    exact, lower = _keys(word, characters)
+    exact, lower = plain_keys(word, characters)
     return _Side(
-        _keys(chunk, characters)[1],
-        _keys(inward[:1], characters)[0] if marks else exact,
+        plain_keys(chunk, characters)[1],
+        plain_keys(inward[:1], characters)[0] if marks else exact,
         lower,
-        _keys(inward[marks : min(marks + 2, last)], characters)[1],
-        _keys(inward[marks : min(marks + 4, last)], characters)[1],
+        plain_keys(inward[marks : min(marks + 2, last)], characters)[1],
+        plain_keys(inward[marks : min(marks + 4, last)], characters)[1],
         _usual_tag(vocabulary, lower),
     )
 
@@ -318,7 +307,7 @@ def _fill_unit_features(
         last_word = 0
         for unit in range(count):
             letters = chunk[starts[unit] : starts[unit + 1]]
-            window[0, _REACH + unit] = key = _keys(letters, characters)[1]
+            window[0, _REACH + unit] = key = plain_keys(letters, characters)[1]
             window[1, _REACH + unit] = _unit_shape(letters, characters)
             window[2, _REACH + unit] = _usual_tag(vocabulary, key)
             last_word = unit if _is_alphanumeric(characters[letters[0]].kind) else last_word
@@ -326,7 +315,9 @@ def _fill_unit_features(
             position = starts[unit]
             if not _is_contested(chunk, position, contested, characters):
                 continue
-            suffix = _keys(chunk[max(starts[unit - 1], position - 2) : position], characters)[1]
+            suffix = plain_keys(chunk[max(starts[unit - 1], position - 2) : position], characters)[
+                1
+            ]
             suffix = mix(suffix, position - starts[unit - 1] > 2)
             for place in range(1 + (unit > last_word)):
                 verdict = 2 * place + (cuts[number, place] >> position & 1)

@@ -342,4 +342,4 @@ def _flags(usage: _Usage, stops: Mapping[str, float], stopped: Counter[str]) -> 
         > _APART_ODDS * (usage.total["'"] + usage.total["'s"]),
         "repeated punctuation": usage.matching(r"^[!?]{2,}$") > 0,
     }
-    return frozenset(habit for habit, holds in flags.items() if holds)
+    return frozenset(flag for flag, holds in flags.items() if holds)

@@ -42,7 +42,7 @@ from tagger.tokenize.mending import mend
 from tagger.tokenize.sentences import DOUBTFUL, LETTER, describe
 from tagger.tokenize.words import FIXED, WordSplitter
 
-_FEW_CHUNKS = 3000  # Not worth looking for signatures.
+_FEW_CHUNKS = 300  # Not worth looking for signatures.
 _MOST_CHUNKS, _MOST_CUTS = 170_000, 1_000_000
 # `cuts` is where the ends of its tokens begin in the list of all cuts. There, the end of a token
 # that also ends a sentence inside the chunk is negative. A like chunk of another `length` has the
@@ -202,6 +202,8 @@ class Segmenter:
     def _is_contested(self, chunk: str, tokens: list[str]) -> bool:
         if chunk.isalpha() or chunk.isdigit() or not self._marks:
             return bool(self._marks and tokens[1:])
+        if any(map(self._splitter.is_new_enclitic, tokens[1:])):
+            return False  # The corpus has shown the classifier no such case.
         has_mark = any(one in self._marks for one in chunk.translate(PLAIN) if not one.isalpha())
         return (has_mark or any(map(str.isdigit, chunk))) and not FIXED.search(chunk)
 

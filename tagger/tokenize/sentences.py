@@ -15,6 +15,7 @@ from tagger.tokenize.boundaries import (
     NEVER,
     SHAPES,
     SMALL_WORD,
+    SPACE_KINDS,
     UNCASED_WORD,
     Spaces,
 )
@@ -242,17 +243,22 @@ def judge_spaces(spans: Spans, chunks: Array, firsts: Array) -> Spaces:
     return Spaces(spans, chunks, paragraphs, opens)
 
 
+def space_kinds(spaces: Spaces) -> Array:
+    """Returns the flat place in SPACE_KINDS of the space after each chunk but the last."""
+    chunks, (_, openings, shapes) = spaces.described, SPACE_KINDS
+    tails = chunks["tail"][:-1]
+    tails = tails * ~(spaces.opens[:-2] & (tails <= DIGITS))  # ABSENT stands for a first word.
+    kinds = chunks["ending"][:-1].astype(np.int32) * openings + chunks["opening"][1:]
+    return np.asarray(kinds * shapes + tails)
+
+
 def contested_spaces(spaces: Spaces, judges: Array) -> Array:
     """Returns the chunks before which the classifier decides. It also applies the judge NEVER."""
     (_, starts, ends), chunks, paragraphs, opens = spaces
-    _, openings, shapes = judges.shape
-    kinds = chunks["ending"][:-1].astype(np.int32) * openings + chunks["opening"][1:]
-    judge = judges.take(kinds * shapes + chunks["tail"][:-1])
+    judge = judges.take(space_kinds(spaces))
     opens[1:-1] &= (judge != NEVER) | paragraphs[1:-1]
     gaps = np.flatnonzero(judge == CLASSIFIER) + 1
     gaps = gaps[~paragraphs[gaps] & (starts[gaps] > ends[gaps - 1])]
-    is_one_word = opens[gaps - 1] & (chunks["tail"][gaps - 1] <= DIGITS)  # As in "CHAPTER 1".
-    gaps = gaps[~is_one_word]
     # Four capitals in a row, or up to the paragraph's end, are Title Case, where they say nothing.
     is_capital = np.append(chunks["head"] == CAPITALISED, [True, True])
     is_over = np.append(paragraphs, True)

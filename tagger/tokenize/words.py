@@ -79,6 +79,10 @@ class WordSplitter:
             or ("." in last and _INITIALS.fullmatch(last))
         )
 
+    def is_new_enclitic(self, token: str) -> bool:
+        is_short = token[0] == "-" and token[1:].isalpha() and len(token) == SHORT_TAIL + 1
+        return is_short and token not in self._enclitics
+
     def tokens(self, chunk: str) -> list[str]:
         ends = self._ends(chunk)
         return [chunk[start:end] for start, end in pairwise([0, *ends])] if ends[1:] else [chunk]

@@ -22,7 +22,7 @@ def test_an_output_is_what_its_name_says_and_replaces_only_its_kind(write, run, 
     for command in ("tag", "train", "review"):
         assert "read-only" in fails(command, "a.tsv", "-o", "b.tsv")
     assert ".xml cannot be written" in fails("tag", "a.tsv", "-o", "x.xml")
-    assert "review writes tsv or csv" in fails("review", "a.tsv", "-o", "x.conllu")
+    assert "review writes tsv, csv or conllu" in fails("review", "a.tsv", "-o", "x.jsonl")
     assert "standard output" in fails("train", "a.tsv", "-o", "-")
     assert sorted(os.listdir()) == ["a.tsv", "b.tsv"]
 

@@ -259,7 +259,8 @@ def test_a_column_that_only_has_our_heading_is_kept(write, run):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_no_table_loses_a_field_that_is_not_ours(write, seed):
+def test_no_table_loses_a_field_that_is_not_ours(write, seed, small):
+    small.save("m")
     rng, written = random.Random(seed), 0
     headings = ["word", "text", "form", "label", "tag", "tags", "name", "id", "confidence", "known"]
     kinds = [
@@ -271,7 +272,7 @@ def test_no_table_loses_a_field_that_is_not_ours(write, seed):
         rows = list(map(list, zip(*columns, strict=True)))
         names = rng.sample(headings, len(columns)) if rng.random() < 0.8 else []
         write("a.csv", "".join(",".join(row) + "\n" for row in [names, *rows] if row))
-        result = CliRunner().invoke(main, ["tag", "a.csv"], catch_exceptions=False)
+        result = CliRunner().invoke(main, ["tag", "a.csv", "-m", "m"], catch_exceptions=False)
         if result.exit_code:
             assert "--fields" in result.stderr or "has no word" in result.stderr
             continue

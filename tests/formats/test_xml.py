@@ -34,7 +34,7 @@ def split_up(write, run):
         ("<p>so <del>sad</del><add>glad</add></p>", "so glad"),
         ("<x><firstName>Ann</firstName><lastName>Lee</lastName></x>", "Ann Lee"),
         ("<p>The results<sup>3</sup> hold</p>", "The results 3 hold"),
-        ("<c>v1\n<doc>I like cats</doc><doc>Dogs bark</doc></c>", "v1 I like cats | Dogs bark"),
+        ("<c>one\n<doc>I like cats</doc><doc>Dogs bark</doc></c>", "one I like cats | Dogs bark"),
         ("<p><seg>we ran</seg>\n<seg>they sat</seg></p>", "we ran | they sat"),
         (
             "<p>We met <a>Ann</a> <x>Lee</x>'s dog (<x>Rex</x>).</p>",

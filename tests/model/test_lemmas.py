@@ -1,23 +1,13 @@
 """Lemmas: what teaches them, and what they are for new words."""
 
+from itertools import product
+from string import ascii_lowercase
+
 import pytest
 
 from tagger import Tagger
-from tests.helpers import treebank
-
-
-def rows(*words):
-    """A sentence from items such as "cats cat NOUN Number=Plur nsubj"."""
-    cells = ([*word.split(), "_", "_"] for word in words)
-    lines = (
-        f"{n}\t{form}\t{lemma}\t{upos}\t_\t{feats}\t_\t{relation}\t_\t_\n"
-        for n, (form, lemma, upos, feats, relation, *_) in enumerate(cells, 1)
-    )
-    return "".join(lines) + "\n"
-
-
-def lemmas(tagger, text):
-    return [word.lemma for sentence in tagger.annotate(text) for word in sentence]
+from tagger.model.lemmas.edits import ending_keys
+from tests.helpers import lemmas, rows, treebank
 
 
 @pytest.mark.parametrize(
@@ -73,3 +63,39 @@ def test_lemmas_keep_to_the_case_and_spelling_of_the_treebank(write):
     assert [word.lemma for word in tagger.annotate(text)[0]] == [
         *("ben", "iç", "o", "git", "ol", "Ankara", "café")
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The wolves swam and the mice crept", "the wolf swim and the mouse creep"),
+        ("The horsemen ate potatoes", "the horseman eat potato"),
+        ("Well — no", "well — no"),
+        ("She hummed while dining", "she hum while dine"),
+        ("Their theses were withheld", "their thesis be withhold"),
+        ("He's gone home", "he have go home"),
+        ("He's a fool", "he be a fool"),
+        ("Thou wouldst not", "thou would not"),
+        ("B cells and @cats at www.dogs.org/pets", "B cell and @cats at www.dogs.org/pets"),
+    ],
+)
+def test_bundled_lemmas(english, text, expected):
+    assert lemmas(english, text) == expected.split()
+
+
+def test_an_edit_needs_several_words_behind_it(write):
+    corpus = rows("walked walk VERB", "talked talk VERB", "sought seek VERB")
+    tagger = Tagger.train(write("a.conllu", corpus))
+    assert lemmas(tagger, "jumped bought") == ["jump", "bought"]
+
+
+def test_a_number_keeps_its_form_unless_it_has_an_ending(write):
+    corpus = rows(*(f"{n}-ben {n} NUM" for n in (1990, 1991, 12)), "a2s a2 NUM", "b2s b2 NUM")
+    tagger = Tagger.train(write("a.conllu", corpus))
+    found = tagger.annotate_sents([["2004-ben", "c2s"]])[0]
+    assert [word.lemma for word in found] == ["2004", "c2s"]
+
+
+def test_different_endings_have_different_keys():
+    endings = list(map("".join, product(ascii_lowercase, repeat=3)))
+    assert len(set(ending_keys(endings)[:, 3].tolist())) == len(endings)

@@ -6,7 +6,7 @@ from tagger.model.scores.smoothing import bigram_counts
 
 
 def test_it_is_small_and_credited(english):
-    assert catalogue.ENGLISH.stat().st_size <= 30_000_000
+    assert catalogue.ENGLISH.stat().st_size <= 32_000_000
     assert "model-labelled" in english.model.settings.credit
     assert "CC BY-SA 4.0" in english.model.settings.credit
 

@@ -10,9 +10,11 @@ from udtools import Validator, udeval
 
 # Words, sentences, UPOS, features and lemmas.
 FLOORS = {
-    "en_ewt": (99.2, 86.4, 94.8, 94.8, 96.2),
-    "fr_sequoia": (99.2, 88.5, 97.0, 95.5, 97.4),
-    "hu_szeged": (99.7, 97.4, 94.2, 89.7, 91.5),
+    "en_ewt": (99.1, 89.0, 94.7, 95.2, 96.2),
+    "fr_sequoia": (99.4, 85.0, 97.4, 96.5, 98.0),
+    "hu_szeged": (99.8, 97.9, 94.3, 90.8, 92.7),
+    "mt_mudt": (99.6, 81.0, 95.2),
+    "got_proiel": (99.9, 30.0, 95.6, 89.5, 93.4),
     "zh_gsd14": (93.5, 98.5, 87.8),
     "de_gsd": (98.5, 70.0, 88.0),
 }

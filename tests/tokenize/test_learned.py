@@ -179,7 +179,9 @@ def test_space_after_teaches_as_text_does(data, write):
 
 @pytest.mark.parametrize("name", ["fr_sequoia", "de_gsd", "hu_szeged"])
 def test_what_training_never_saw_is_tagged_as_its_class_is(trained, name):
-    (words,) = trained(name).annotate("a » b « c — d ‹ e ¿ f")
+    (words,) = trained(name).annotate_sents(
+        [["a", "»", "b", "«", "c", "—", "d", "‹", "e", "¿", "f"]]
+    )
     assert {word.upos for word in words[1::2]} == {"PUNCT"}
     assert [word.lemma for word in words[1::2]] == [word.text for word in words[1::2]]
 

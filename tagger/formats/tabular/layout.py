@@ -125,7 +125,7 @@ def _with_header(lines: list[str], reading: Reading, in_markup: bool) -> Layout 
     """The header is the first line that heads a column of words or texts. Titles may be above."""
     named = _named(reading)
     for place, line in enumerate(lines[:_MOST_TITLES]):
-        dialect = _header_dialect(line)
+        dialect = header_dialect(line)
         names = (rows_of([line], dialect) or [[]])[0]
         roles = _roles(names, named)
         if not {WORD, TEXT} & {*roles}:
@@ -147,7 +147,7 @@ def _with_header(lines: list[str], reading: Reading, in_markup: bool) -> Layout 
     return None
 
 
-def _header_dialect(line: str) -> Dialect:
+def header_dialect(line: str) -> Dialect:
     if "\t" not in line.strip(SPACES) and (mark := max(",;", key=line.count)) in line:
         return Dialect(mark, quotes=True)
     return Dialect(spaced="\t" not in line.strip(SPACES) and len(line.split()) > 1, quotes=True)

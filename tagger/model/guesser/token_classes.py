@@ -12,14 +12,17 @@ from tagger.data.characters import CATEGORIES, CHARACTERS, is_letter
 from tagger.model.counts import Counts
 from tagger.model.vocabulary import word_rows
 from tagger.runtime.compiled import Array, int64, kernel, step
+from tagger.runtime.hashing import MISSING, find
 from tagger.text.spelling import Spelled, SpelledWord, word_at
 
 ORDINARY, EMOJI = 0, CATEGORIES.index("emoji")
-HANDLE, ADDRESS = range(len(CATEGORIES), len(CATEGORIES) + 2)
+RUN, HANDLE, ADDRESS = range(len(CATEGORIES), len(CATEGORIES) + 3)
 _PUNCTUATION = [number for number, name in enumerate(CATEGORIES) if name[:1] == "P"]
 _SYMBOLS = [number for number, name in enumerate(CATEGORIES) if name[:1] == "S"]
 _AT, _COLON, _SLASH, _STOP, _W = map(ord, "@:/.w")
 _LEAST_SHARE = 0.2  # Of the class's commonest tag. Rarer tags belong to particular marks, like "%".
+# A corpus with so many different runs of marks, such as "!!!", has taught the guesser about them.
+_SHORTEST_RUN, _ENOUGH_RUNS = 3, 30
 
 
 @step
@@ -40,7 +43,16 @@ def token_class(word: SpelledWord) -> int:
             return ADDRESS
         is_uniform &= word.characters[letters[place]].category == category
         has_at |= letters[place] == _AT
-    return category if is_uniform or category == EMOJI else ORDINARY
+    if category == EMOJI or (is_uniform and (category == ORDINARY or len(letters) < _SHORTEST_RUN)):
+        return category
+    return RUN if is_uniform else ORDINARY
+
+
+def is_of_a_class(spelled: Spelled, rows: SparseRows) -> bool:
+    """Takes one word, and the `class_rows` of a model."""
+    _classify(spelled, CHARACTERS, classes := np.empty(1, np.int64))
+    with np.errstate(over="ignore"):
+        return bool(find(rows.lookup, np.uint64(classes[0])) != MISSING)
 
 
 def class_rows(counts: Counts, spelled: Spelled) -> SparseRows:
@@ -60,6 +72,7 @@ def class_rows(counts: Counts, spelled: Spelled) -> SparseRows:
     is_symbol = np.array([re.match(r"SYM\b", name) is not None for name in counts.tags])
     table[EMOJI] *= is_symbol if is_symbol.any() else 1
     wider[EMOJI] = (counts.tag_totals()[:-1] * is_symbol, *wider[EMOJI])
+    wider |= {RUN: (punctuation,)} if np.count_nonzero(classes == RUN) < _ENOUGH_RUNS else {}
     wider |= {HANDLE: (names,), ADDRESS: (table[HANDLE], names)}
     chosen = np.zeros_like(table)
     for number, fallbacks in wider.items():

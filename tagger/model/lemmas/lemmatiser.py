@@ -1,170 +1,144 @@
-"""Lemmas: the commonest of a known word under its tag, or else the edit its endings vote for."""
+"""A word's lemma, from the first of these that has one for it.
 
+1. The dictionary that was given for tagging.
+2. The corpus, under the word's tag. If it has several, the word's context chooses.
+3. The word itself, if it is of a kind that does not inflect.
+4. The dictionary that was given for training, or else the best of the edits that apply.
+"""
+
+import re
+from dataclasses import dataclass
+from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
 
-from tagger.classify.rows import SparseRows, find_rows, prefetch_weights
-from tagger.data.batch import Spans
-from tagger.data.characters import CHARACTERS, UPPER
-from tagger.model.lemmas.edits import EDITS_PER_ENDING, LONGEST_ENDING, NO_EDIT, Edits
-from tagger.runtime.compiled import Array, Handle, int64, kernel, records, step
-from tagger.runtime.hashing import MISSING, Key, extend, find, key_of, mix, prefetch_bucket
+from tagger.classify.loglinear import NO_FEATURE, Candidates, Classifier, candidate_scores
+from tagger.data.batch import Batch
+from tagger.model.lemmas.dictionary import Dictionary
+from tagger.model.lemmas.ranking import EditTable, TaggedWords, candidate_lemmas
+from tagger.model.lemmas.tables import StringRows, keys_of_strings, plain_form
+from tagger.model.morphology.context import Lexis, context_of
+from tagger.runtime import hashing, ragged
+from tagger.runtime.compiled import Array, Handle
+from tagger.runtime.forking import lazy
 
-# Chosen on the English, French, German and Hungarian dev sets.
-_KNOWN_LEMMA, _KNOWN_WORD = 100.0, 3.0  # What they are multiplied by if the result is known.
-_BALLOT = records(lemma=np.uint64, edit=np.int64, votes=np.float64)
-
-
-class _Word(NamedTuple):
-    letters: Array
-    lowered: Array
-
-
-class _Room(NamedTuple):
-    word: _Word
-    endings: Array
-    ballots: Array
+SOURCES = GIVEN, CORPUS, CONTEXT, UNINFLECTED, DICTIONARY, EDIT, CLOSED = range(7)
+AUXILIARY = "AUX"
+_LETTERS = re.compile(r"[^\W\d_]")
+# Handles, addresses, numbers and codes. A number may take an ending after a mark, as in "2000-ben".
+_NO_WORD = re.compile(r"[@/#]|^www\.|\d(?!.*[-:'][^\W\d_]+$)")
+_NOUNS = keys_of_strings(["NOUN", "PROPN"])
+_AUXILIARY_KEY = keys_of_strings([AUXILIARY])[0]
 
 
-def lemmatise(edits: Handle[Edits], words: Spans, tags: Array) -> Spans:
-    """`tags` has a row for each word: the keys of its joined tag and of its UPOS."""
-    most = words.lengths().sum() + 2 * edits.value.parts.longest() * len(tags)
-    lemmas = Spans(np.empty(most, np.uint32), *np.empty((2, len(tags)), np.int64))
-    endings = np.empty(tags.shape[1] * (LONGEST_ENDING + 1), np.uint64)
-    ballots = np.empty(len(endings) * EDITS_PER_ENDING + 1, _BALLOT)
-    room = _Room(_Word(*np.empty((2, words.longest()), np.uint32)), endings, ballots)
-    size = _lemmatise(edits, words, tags, CHARACTERS, room, lemmas)
-    return lemmas._replace(codes=lemmas.codes[:size])
+@dataclass(frozen=True, eq=False)
+class Lemmatiser:
+    known: StringRows  # From a word with one level of its tag to the corpus's lemmas, with counts.
+    table: EditTable
+    ranker: Classifier
+    auxiliaries: list[str]  # The corpus's lemmas of that class, the commonest first.
+    homographs: Classifier | None = None  # It chooses among a known word's lemmas.
+    dictionary: Dictionary | None = None
+    overrides: Dictionary | None = None  # The dictionary that was given for tagging.
+
+    @lazy
+    def every_dictionary(self) -> Dictionary | None:
+        both = self.dictionary and self.overrides and self.dictionary.joined(self.overrides)
+        return both or self.dictionary or self.overrides
+
+    def lemmas(self, words: TaggedWords) -> tuple[Array, Array]:
+        """Returns each word's lemma, whatever its context, and which of the SOURCES gave it."""
+        lemmas, (firsts, counts) = np.array(words.forms, object), self.known_rows(words)
+        sources = np.select([counts > 1, counts > 0], [CONTEXT, CORPUS], EDIT)
+        lemmas[counts > 0] = self.known.strings(firsts[counts > 0])
+        for place in np.flatnonzero(counts == 0).tolist():
+            if not inflects(words.forms[place]) or _is_letter_name(words, place):
+                sources[place] = UNINFLECTED
+        if len(new := np.flatnonzero(sources == EDIT)):
+            lemmas[new], is_listed = self._ranked(words.take(new), self.every_dictionary)
+            sources[new[is_listed]] = DICTIONARY
+        self._hold_to_auxiliaries(words, lemmas, sources)
+        if self.overrides:
+            listed = np.flatnonzero(self.overrides.forms.find(keys_of_strings(words.lower))[1])
+            if len(listed):
+                found, binds = self._ranked(words.take(listed), self.overrides)
+                lemmas[listed[binds]], sources[listed[binds]] = found[binds], GIVEN
+        return lemmas, sources
+
+    def _hold_to_auxiliaries(self, words: TaggedWords, lemmas: Array, sources: Array) -> None:
+        """A language has a closed list of them, so a new form is of the one that starts like it."""
+        is_guessed = (sources == EDIT) & (words.levels[:, 2] == _AUXILIARY_KEY)
+        for place in np.flatnonzero(is_guessed).tolist() if self.auxiliaries else ():
+            shared = [len(commonprefix([words.lower[place], one])) for one in self.auxiliaries]
+            if lemmas[place] not in self.auxiliaries and max(shared) >= 2:
+                lemmas[place], sources[place] = self.auxiliaries[np.argmax(shared)], CLOSED
+
+    def known_rows(self, words: TaggedWords) -> tuple[Array, Array]:
+        """Returns the first of each word's rows in `known`, and how many it has.
+
+        The finest level of its tag is tried first, and its own letter case before lower case.
+        """
+        forms = np.stack([keys_of_strings(words.forms), keys_of_strings(words.lower)], 1)
+        is_letter = np.flatnonzero(np.fromiter(map(len, words.forms), np.int64) == 1)
+        names = is_letter[np.isin(words.levels[is_letter, 2], _NOUNS)]  # As in "T cells".
+        forms[names, 1] = forms[names, 0]
+        keys = hashing.mixed(words.levels[:, :, None], forms[:, None, :]).reshape(len(forms), -1)
+        firsts, counts = self.known.find(keys)
+        best = np.arange(len(forms)), (counts > 0).argmax(1)
+        return firsts[best], counts[best]
+
+    def _ranked(self, words: TaggedWords, dictionary: Dictionary | None) -> tuple[Array, Array]:
+        ranked = candidate_lemmas(words, self.table, dictionary)
+        scores = candidate_scores(self.ranker, ranked.features, ranked.candidates)
+        return ranked.lemmas[
+            ragged.argmax(scores, ranked.candidates.offsets)
+        ], ranked.is_listed_form
 
 
-@kernel(seconds=lambda edits, words, tags, *_: 1e-3 * len(tags))
-def _lemmatise(
-    edits: Edits, words: Spans, tags: Array, characters: Array, room: _Room, lemmas: Spans
-) -> int:
-    size = 0
-    for number in range(len(tags)):
-        word = _plain(words.codes[words.starts[number] : words.ends[number]], characters, room.word)
-        lemmas.starts[number], lemma = size, lemmas.codes[size:]
-        edit, word = _known(edits, word, tags[number])
-        if edit == MISSING:
-            edit = _guess(edits, word, tags[number], room, lemma)
-        lemmas.ends[number] = size = size + _apply(edits, edit, word, lemma)
-    return size
+def inflects(word: str) -> bool:
+    return word.isalpha() or bool(_LETTERS.search(word) and not _NO_WORD.search(word))
 
 
-@step
-def _plain(codes: Array, characters: Array, spare: _Word) -> _Word:
-    """With the apostrophes, hyphens and spaces of a vocabulary."""
-    for place, code in enumerate(codes):
-        character = characters[code]
-        spare.letters[place] = letter = character.spelling[0] if character.length == 1 else code
-        spare.lowered[place] = character.lower if character.kind == UPPER else letter
-    return _Word(spare.letters[: len(codes)], spare.lowered[: len(codes)])
+def _is_letter_name(words: TaggedWords, place: int) -> bool:
+    return len(words.forms[place]) == 1 and words.levels[place, 2] in _NOUNS
 
 
-@step
-def _known(edits: Edits, word: _Word, tags: Array) -> tuple[int, _Word]:
-    """Its edit or MISSING, and the word in the case in which it is known."""
-    for tag in tags:
-        for letters in word:
-            edit = find(edits.of_word, mix(tag, _key(letters)))
-            if edit != MISSING:
-                return edit, _Word(letters, word.lowered)
-    return MISSING, word
+class Homographs(NamedTuple):
+    """Words of a batch that have several lemmas, and those as candidates."""
+
+    words: Array
+    lemmas: list[str]
+    features: Array
+    candidates: Candidates
 
 
-@step
-def _guess(edits: Edits, word: _Word, tags: Array, room: _Room, lemma: Array) -> int:
-    """An edit that gives the lemma with the most votes."""
-    (_, offsets, labels, votes), ballots, count = edits.of_ending, room.ballots, 0
-    exact, lowered = _key(word.letters), _key(word.lowered)
-    for number in _endings(edits.of_ending, word.lowered, exact != lowered, tags, room.endings):
-        for place in range(offsets[number], offsets[int64(number) + 1]):
-            if _applies(edits, labels[place], word):
-                result = _key(lemma[: _apply(edits, labels[place], word, lemma)])
-                count = _cast(ballots, count, result, labels[place], votes[place])
-    best, most = NO_EDIT, 0.0
-    for ballot in ballots[:count]:
-        if ballot.lemma != exact and ballot.lemma != lowered:
-            if find(edits.lemmas, mix(tags[-1], ballot.lemma)) != MISSING:
-                ballot.votes *= _KNOWN_LEMMA
-            elif find(edits.words, ballot.lemma) != MISSING:
-                ballot.votes *= _KNOWN_WORD
-        if ballot.votes > most:
-            best, most = int64(ballot.edit), ballot.votes
-    return best
-
-
-@step
-def _endings(
-    rows: SparseRows, letters: Array, has_capital: bool, tags: Array, keys: Array
-) -> Array:
-    """The rows of votes for its endings. Fetching them all at once saves a tenth of the time."""
-    count = 0
-    for tag in tags:
-        key = mix(tag, has_capital)
-        for length in range(min(len(letters), LONGEST_ENDING) + 1):
-            keys[count] = key = extend(key, letters[-length]) if length else key
-            prefetch_bucket(rows.lookup, key)
-            count += 1
-    numbers = keys[: find_rows(rows, keys[:count])]
-    prefetch_weights(rows, numbers)
-    return numbers
-
-
-@step
-def _cast(ballots: Array, count: int, lemma: Key, edit: int, vote: float) -> int:
-    """Returns how many lemmas now have votes."""
-    ballots[count].lemma, ballots[count].edit, ballots[count].votes = lemma, edit, 0.0
-    place = 0
-    while ballots[place].lemma != lemma:
-        place += 1
-    ballots[place].votes += vote
-    return max(count, place + 1)
-
-
-@step
-def _applies(edits: Edits, edit: int, word: _Word) -> bool:
-    letters, (start, _, end, _) = word[int64(edits.lowers[edit])], _parts(edits, edit)
-    stem_end = len(letters) - len(end)
-    return len(start) < stem_end and _begins(letters[stem_end:], end) and _begins(letters, start)
-
-
-@step
-def _apply(edits: Edits, edit: int, word: _Word, lemma: Array) -> int:
-    """Returns the lemma's length."""
-    old_start, new_start, old_end, new_end = _parts(edits, edit)
-    stem = word[int64(edits.lowers[edit])][len(old_start) : len(word.letters) - len(old_end)]
-    return _copy(new_end, lemma, _copy(stem, lemma, _copy(new_start, lemma, 0)))
-
-
-@step
-def _parts(edits: Edits, edit: int) -> tuple[Array, Array, Array, Array]:
-    (codes, starts, ends), n = edits.parts, 4 * edit
-    return (
-        codes[starts[n] : ends[n]],
-        codes[starts[n + 1] : ends[n + 1]],
-        codes[starts[n + 2] : ends[n + 2]],
-        codes[starts[n + 3] : ends[n + 3]],
+def homographs(
+    lemmatiser: Lemmatiser,
+    batch: Batch,
+    tags: Array,
+    lexis: Handle[Lexis],
+    among: Array | None = None,
+) -> Homographs | None:
+    """Finds them `among` some of the batch's words, or among all."""
+    among = np.arange(len(tags)) if among is None else among
+    numbers, distinct = hashing.number(hashing.mixed(batch.words.take(among).keys(), tags[among]))
+    forms = list(map(plain_form, batch.words.take(among[distinct]).strings()))
+    if not forms:
+        return None
+    firsts, counts = lemmatiser.known_rows(
+        TaggedWords.of(forms, tags[among[distinct]], lexis.value.tags)
     )
-
-
-@step
-def _begins(letters: Array, part: Array) -> bool:
-    place = 0
-    while place < len(part) and letters[place] == part[place]:
-        place += 1
-    return place == len(part)
-
-
-@step
-def _copy(letters: Array, lemma: Array, size: int) -> int:
-    for place, letter in enumerate(letters):
-        lemma[size + place] = letter
-    return size + len(letters)
-
-
-@step
-def _key(letters: Array) -> Key:
-    return key_of(letters, 0, len(letters))
+    numbers, words = numbers[counts[numbers] > 1], among[counts[numbers] > 1]
+    if not len(words):
+        return None
+    rows, offsets = (
+        ragged.ranges(firsts[numbers], counts[numbers]),
+        ragged.offsets_of(counts[numbers]),
+    )
+    lemmas = lemmatiser.known.strings(rows)
+    context = context_of(batch, tags, words, lexis).features[ragged.owners(offsets)]
+    features = hashing.mixed(context, keys_of_strings(lemmas)[:, None])
+    features[context == NO_FEATURE] = NO_FEATURE
+    candidates = Candidates.with_own_features(offsets, np.log(lemmatiser.known.weights[rows]))
+    return Homographs(words, lemmas, features, candidates)

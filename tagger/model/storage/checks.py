@@ -1,5 +1,6 @@
 """What must hold in a model file before a kernel sees it, since kernels check no index."""
 
+import sys
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -13,6 +14,8 @@ from tagger.data.tagset import JOINT, is_tag
 from tagger.errors import TaggerError
 from tagger.model.counts import FORGOTTEN, Counts
 from tagger.model.layer import Layer
+from tagger.model.lemmas.lemmatiser import Lemmatiser
+from tagger.model.lemmas.tables import StringRows
 from tagger.model.model import Model
 from tagger.model.scores.neighbours import MOST_ROWS
 from tagger.model.units import PLACES
@@ -46,6 +49,10 @@ def _model(model: Model) -> _Checks:
     if model.boundaries:
         yield from _classifier(model.boundaries.classifier, len(LABELS))
         yield "boundaries", model.boundaries.space_judges.shape == SPACE_KINDS
+    if model.morphology:
+        yield from _classifier(model.morphology.classifier, len(model.morphology.parts))
+    if model.lemmatiser:
+        yield from _lemmatiser(model.lemmatiser)
     for allowed in model.counts.lexicon.values():
         yield "lexicon", allowed and all(tag in model.tagset.numbers for tag in allowed)
 
@@ -88,6 +95,45 @@ def _layer(layer: Layer) -> _Checks:
     yield "guesser", _are_rows(emissions.guesser.rows, tags, -1e4, 1e4)
     yield "token classes", _are_rows(emissions.token_classes, tags, 1e-13, 1e18)
     yield "classes", _are_rows(emissions.classes, limits.TAGS, 0, np.inf)
+
+
+def _lemmatiser(lemmatiser: Lemmatiser) -> _Checks:
+    table, dictionaries = (
+        lemmatiser.table,
+        filter(None, (lemmatiser.dictionary, lemmatiser.overrides)),
+    )
+    for classifier in filter(None, (lemmatiser.ranker, lemmatiser.homographs)):
+        yield from _classifier(classifier, 1)
+    yield "edits", table.edits[:1] == [[""] * 4] and all(len(one) == 4 for one in table.edits)
+    yield "edits", lemmatiser.table.regular > 0
+    yield (
+        "edits",
+        len(table.endings) == len(table.numbers) == len(table.uses)
+        and _within(table.uses, 1, 1e18)
+        and _within(table.numbers, 0, len(table.edits) - 1),
+    )
+    yield (
+        "lemmas",
+        _are_strings(lemmatiser.known) and _within(lemmatiser.known.weights, 1e-13, 1e18),
+    )
+    for dictionary in dictionaries:
+        yield (
+            "dictionary",
+            _are_strings(dictionary.forms)
+            and len(dictionary.classes) == len(dictionary.forms.keys),
+        )
+
+
+def _are_strings(rows: StringRows) -> bool:
+    return (
+        len(rows.keys) == len(rows.numbers) == len(rows.weights)
+        and bool(np.all(rows.keys[1:] >= rows.keys[:-1]))
+        and _within(rows.weights, 0, 1e18)
+        and _within(rows.numbers, 0, len(rows.bounds) - 2)
+        and _within(rows.bounds, 0, len(rows.letters))
+        and _within(np.diff(rows.bounds), 0, np.inf)
+        and _within(rows.letters, 0, sys.maxunicode)
+    )
 
 
 def _classifier(classifier: Classifier, labels: int) -> _Checks:
