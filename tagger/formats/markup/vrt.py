@@ -96,12 +96,14 @@ class _Weaver:
 
     def woven(self, document: Document, tokens: list[str]) -> list[str]:
         spans = list(zip(*(one.tolist() for one in document.written[1:]), strict=True))
+        places = [*(position for position, _ in self._marks), len(document.written.codes)]
         for first, last in pairwise(ragged.union(document.batch.offsets).tolist()):
             self._follow(self._marks_before(*spans[first]))
             self._open_sentence(self._marks_before(*spans[last - 1]))
             for token in range(first, last):
-                self._follow(self._marks_before(*spans[token]))
-                self._align()
+                if token == first or places[self._next] < spans[token][1]:
+                    self._follow(self._marks_before(*spans[token]))
+                    self._align()
                 self._lines.append(tokens[token])
             self._sentence = None
         self._follow(len(self._marks))
