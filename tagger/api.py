@@ -89,6 +89,8 @@ class Tagger:
         tagger = cls(with_overrides(open_model(model), dictionary), allowed, jobs)
         if isinstance(model, str) and model in BUNDLED and not dictionary:
             tagger._bundled = model
+            if not allowed:
+                pickling.share(tagger.pipeline, model)
         if is_compiling():  # Until then it would only delay a small job.
             tagger.pipeline.prepare()
         return tagger

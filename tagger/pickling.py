@@ -3,6 +3,7 @@
 import pickle
 import threading
 from functools import lru_cache
+from weakref import WeakValueDictionary
 
 from tagger.catalogue import open_model
 from tagger.model.counts import Lexicon
@@ -13,6 +14,7 @@ from tagger.runtime.forking import unforked
 _NAME = "a pickled tagger"
 _MODELS_KEPT = 4  # In a worker.
 _opening = threading.Lock()
+_in_use = WeakValueDictionary[bytes, Pipeline]()
 
 
 def pack(pipeline: Pipeline, lexicon: Lexicon, bundled: str | None) -> bytes:
@@ -20,7 +22,14 @@ def pack(pipeline: Pipeline, lexicon: Lexicon, bundled: str | None) -> bytes:
     return pickle.dumps((bundled or file.to_bytes(pipeline.model, _NAME), lexicon))
 
 
+def share(pipeline: Pipeline, bundled: str) -> None:
+    """Lets a forked worker use the pipeline that it inherits, with all that has been loaded."""
+    _in_use[pack(pipeline, {}, bundled)] = pipeline
+
+
 def unpack(packed: bytes) -> tuple[Pipeline, Lexicon]:
+    if pipeline := _in_use.get(packed):
+        return pipeline, {}
     with unforked(), _opening:  # A worker's threads may all bring the same model at once.
         return _unpack(packed)
 

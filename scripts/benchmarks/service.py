@@ -74,7 +74,8 @@ def _latency(data: Data) -> None:
 
 
 def _novel(data: Data) -> str:
-    return gzip.decompress((data.folder / "prose" / "moby-dick.en.txt.gz").read_bytes()).decode()
+    with gzip.open(data.folder / "prose" / "moby-dick.en.txt.gz", "rt", encoding="utf-8") as stream:
+        return stream.read()
 
 
 def _starts(data: Data) -> None:
