@@ -133,7 +133,7 @@ def learn_conventions(
 
     `stops` counts the words before a full stop that does not end its sentence.
     """
-    scale = min(1, _MOST_TOKENS / weights.sum())
+    scale = min(1, _MOST_TOKENS / max(weights.sum(), 1))
     usage = _Usage(words, first, second, weights * scale)
     stops = {word: n * scale for word, n in stops.items() if n * scale >= 1}
     total = usage.total
