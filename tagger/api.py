@@ -13,7 +13,7 @@ from tagger import pickling
 from tagger.catalogue import BUNDLED, open_model
 from tagger.data.batch import Batch, Spans, runs_of
 from tagger.data.columns import TAG, UPOS
-from tagger.data.document import Document, Path, Sentence, TaggedSentence
+from tagger.data.document import Document, Path, Sentence, TaggedSentence, documents_of
 from tagger.data.results import ScoredToken, ScoredWord, Token, rows_of
 from tagger.data.tagset import Labels
 from tagger.errors import TaggerError
@@ -300,7 +300,7 @@ class Tagger:
 
     def accuracy(self, gold: Iterable[TaggedSentence]) -> float:
         """Takes sentences of (word, tag), and returns the share of their tags that it gets."""
-        from tagger.metrics.scoring import Scorer, documents_of, measure
+        from tagger.metrics.scoring import Scorer, measure
 
         return measure(Scorer(self.pipeline), documents_of(gold), self.jobs).accuracy
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from tagger.api import Tagger
-from tagger.data.document import Document, TaggedSentence
+from tagger.data.document import Document, TaggedSentence, documents_of
 from tagger.errors import TaggerError
 from tagger.hmm import HMM
 from tagger.learn.holdout import held_out
 from tagger.metrics.figures import CurvePoint
 from tagger.metrics.others import OtherScorer, SentenceTagger
-from tagger.metrics.scoring import Scorer, documents_of, measure
+from tagger.metrics.scoring import Scorer, measure, score_all
 from tagger.metrics.summary import comparison, summarise
 from tagger.metrics.tally import Tally
 from tagger.report.report import Report
@@ -84,7 +84,7 @@ def cross_validate(
             Tagger.train(sentences[:start] + sentences[end:], **training).pipeline, decoder
         )
         scorer.tally = tally
-        scorer.score_all(documents_of(sentences[start:end]))
+        score_all(scorer, documents_of(sentences[start:end]))
         fold_sentences = tally.sentences[start:]
         accuracies.append(float(fold_sentences["right"].sum() / fold_sentences["scored"].sum()))
     return Report.of(replace(summarise(tally), folds=accuracies))
@@ -106,7 +106,7 @@ def learning_curve(
     for size in sorted({max(1, len(rest) >> step) for step in range(_CURVE_STEPS)}):
         part = [rest[number] for number in order[:size]]
         scorer = Scorer(Tagger.train(part, **training).pipeline, decoder)
-        scorer.score_all(gold)
+        score_all(scorer, gold)
         one = summarise(scorer.tally)
         unknown = one.unknown_accuracy, one.unknown_tokens / one.tokens
         points.append(

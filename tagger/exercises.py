@@ -18,7 +18,12 @@ from tagger.runtime.compiled import expect
 
 _FORMATS = ("conllu", "tsv", "csv", "jsonl", "slash", "vrt")
 # A token whose words are not its parts, so that a model learns to expand tokens.
-_MULTIWORD = "# text = du\n1-2\tdu\n1\tde\tde\tADP\n2\tle\tle\tDET\n"
+_MULTIWORD = (
+    "# text = du\n"
+    "1-2\tdu\t_\t_\t_\t_\t_\t_\t_\t_\n"
+    "1\tde\tde\tADP\t_\t_\t_\t_\t_\t_\n"
+    "2\tle\tle\tDET\t_\t_\t_\t_\t_\t_\n\n"
+)
 
 
 def tagging() -> None:
@@ -46,9 +51,8 @@ def training() -> None:
     with TemporaryDirectory() as name:
         _files(bundled, Path(name))
         treebank = Path(name, "text.conllu")
-        rows = (row + "\t_" * (9 - row.count("\t")) for row in _MULTIWORD.splitlines()[1:])
         with treebank.open("a", encoding="utf-8") as stream:
-            stream.write("\n".join([_MULTIWORD.splitlines()[0], *rows, "\n"]))
+            stream.write(_MULTIWORD)
         tagger, gold = Tagger.train(treebank), list(read_corpus(treebank))
         tagger.warm_up()
         tagger.save(Path(name, "saved.model"))

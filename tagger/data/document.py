@@ -1,6 +1,6 @@
 """`Document`: what readers and the tokeniser give, stages fill in and writers take."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress
 from operator import itemgetter
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagger.data.batch import Batch, Spans
+from tagger.data.batch import Batch, Spans, chunked
 from tagger.data.columns import FILLED, TAG, UPOS, XPOS
 from tagger.data.tagset import Labels, is_labelled
 from tagger.errors import TaggerError, at_line
@@ -18,6 +18,7 @@ from tagger.runtime.compiled import Array
 TaggedSentence = Sequence[tuple[str, str | None]]
 Sentence = list[tuple[str, str | None]]
 Fields = dict[str, object]  # A row's other fields. Each is a string, or shows itself as JSON.
+_CHUNK_TOKENS = 2**16
 
 
 class Path(NamedTuple):
@@ -208,3 +209,9 @@ class Document:
         tags = np.array([name or None for name in names], object).take(numbers).tolist()
         pairs = list(zip(self.batch.words.strings(), tags, strict=True))
         return ragged.rows(pairs, self.batch.offsets)
+
+
+def documents_of(gold: Iterable[TaggedSentence]) -> Iterator[Document]:
+    if isinstance(gold, str):
+        raise TypeError("expected sentences of (word, tag) pairs; read a file with read_corpus")
+    return map(Document.of, chunked(gold, _CHUNK_TOKENS))

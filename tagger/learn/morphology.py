@@ -79,11 +79,11 @@ def train_morphology(model: Model, sample: Sample) -> Morphology | None:
 
 def fit_morphology(model: Model, trials: Iterable[tuple[Layer, Gold]]) -> Morphology | None:
     """Takes layers that have the model's joined tags, each with sentences that it has not seen."""
-    found = [_examples(Morphologist(model, layer), model, gold) for layer, gold in trials]
-    found = [one for one in found if one]
+    each = (_examples(Morphologist(model, layer), model, gold) for layer, gold in trials)
+    found = list(filter(None, each))
     if not found:
         return None
-    features, candidates, answers = zip(*filter(None, found), strict=True)
+    features, candidates, answers = zip(*found, strict=True)
     parts = common_parts(model.joined_tags)
     targets, seed = Targets.of(np.concatenate(answers)), model.settings.seed
     choices = Candidates.concatenated(candidates)

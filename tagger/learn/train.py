@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.data.batch import chunked
 from tagger.data.columns import UPOS
-from tagger.data.document import Document, TaggedSentence
+from tagger.data.document import Document, TaggedSentence, documents_of
 from tagger.data.sample import Sample
 from tagger.data.tagset import JOINT, Tagset, column_of
 from tagger.errors import TaggerError, TaggerWarning
@@ -36,7 +35,6 @@ from tagger.runtime.files import PathLike
 from tagger.tokenize.conventions import learn_conventions
 
 Paths = PathLike | Sequence[PathLike]
-_CHUNK_TOKENS = 2**16
 _UNTAGGED_LEFT_OUT = (
     "the `untagged` text was not used: it has not been found to improve a model as large as `init`,"
     " which is kept; with `dev` it is tried, and kept if it helps"
@@ -171,7 +169,7 @@ def _documents(corpus: Any, options: Options) -> list[Document]:
         raise TaggerError("`holdout` must be a share, between 0 and 1")
     if isinstance(items[0], Document):
         return items
-    return list(map(Document.of, chunked(items, _CHUNK_TOKENS)))
+    return list(documents_of(items))
 
 
 def _settings(options: Options, paths: list[PathLike], material: Material) -> Settings:

@@ -38,12 +38,11 @@ class OtherScorer:
                 raise TaggerError("tag_sents must give one (word, tag) pair for each token")
             ours = labels_of(list(map(str, chain.from_iterable(tags))))
             trained_on = np.zeros(len(document.batch.offsets) - 1, np.bool_)
-            self.tally.add(document, document.given_tags(UPOS), ours, trained_on)
+            gold = document.given_tags(UPOS)
+            self.tally.add(document, gold, ours, trained_on)
             if isinstance(self._tagger, HMM):
                 is_known = map({*self._tagger.symbols}.__contains__, chain.from_iterable(sentences))
-                self.tally.add_knowledge(
-                    document.given_tags(UPOS), ours, np.fromiter(is_known, bool)
-                )
+                self.tally.add_knowledge(gold, ours, np.fromiter(is_known, bool))
             yield document
 
     def _tags(self, sentences: list[list[str]]) -> Iterator[Iterable[Any]]:

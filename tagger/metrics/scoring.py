@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tagger.data.batch import chunked
 from tagger.data.columns import TAG
-from tagger.data.document import Document, TaggedSentence
+from tagger.data.document import Document
 from tagger.data.tagset import Labels
 from tagger.errors import TaggerError
 from tagger.metrics import statistics
@@ -24,15 +23,8 @@ from tagger.text.spelling import word_types
 if TYPE_CHECKING:
     from tagger.metrics.others import OtherScorer
 
-_CHUNK_TOKENS = 2**16
 # Shares of the gold tokens with a tag that the model lacks: past which to warn, and to refuse.
 _SOME_FOREIGN, _MOSTLY_FOREIGN = 0.02, 0.35
-
-
-def documents_of(gold: Iterable[TaggedSentence]) -> Iterator[Document]:
-    if isinstance(gold, str):
-        raise TypeError("expected sentences of (word, tag) pairs; read a file with read_corpus")
-    return map(Document.of, chunked(gold, _CHUNK_TOKENS))
 
 
 class Scorer:
@@ -60,10 +52,6 @@ class Scorer:
             else:
                 self._count(done, done.annotations.columns[TAG].names)
             yield done
-
-    def score_all(self, documents: Iterable[Document], jobs: int | None = None) -> None:
-        for _ in self.score(documents, jobs):
-            pass
 
     def _count(self, done: Document, names: list[str]) -> None:
         for column in done.annotations.wanted if len(self.pipeline.model.columns) > 1 else ():
@@ -120,11 +108,17 @@ class Scorer:
         return [warning] if share >= _SOME_FOREIGN else []
 
 
+def score_all(
+    scorer: "Scorer | OtherScorer", documents: Iterable[Document], jobs: int | None = None
+) -> None:
+    for _ in scorer.score(documents, jobs):
+        pass
+
+
 def measure(
     scorer: "Scorer | OtherScorer", documents: Iterable[Document], jobs: int | None = None
 ) -> Figures:
-    for _ in scorer.score(documents, jobs):
-        pass
+    score_all(scorer, documents, jobs)
     return scorer.figures()
 
 
