@@ -68,7 +68,9 @@ def feature_matrix(columns: list[Array], first_kind: int = 0) -> Array:
 def logits(classifier: Classifier, features: Array) -> Array:
     """Takes features by context, and returns logits of shape (contexts, labels)."""
     result = np.empty((len(features), len(classifier.bias)), np.float32)
-    _fill_logits(classifier, np.ascontiguousarray(features), result)
+    _fill_logits(
+        classifier, np.ascontiguousarray(features), np.empty(features.shape[1], np.uint64), result
+    )
     return result
 
 
@@ -79,9 +81,8 @@ def candidate_scores(classifier: Classifier, features: Array, candidates: Candid
     return np.asarray(candidates.priors + np.bincount(owners, terms, len(candidates.priors)))
 
 
-@kernel(seconds=lambda _, features, result: 2e-5 * features.size)
-def _fill_logits(classifier: Classifier, features: Array, result: Array) -> None:
-    numbers = np.empty(features.shape[1], np.uint64)
+@kernel(seconds=lambda _, features, *rest: 2e-5 * features.size)
+def _fill_logits(classifier: Classifier, features: Array, numbers: Array, result: Array) -> None:
     for context in range(len(features)):
         following = min(context + 1, len(features) - 1)
         count = 0

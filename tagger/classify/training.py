@@ -203,12 +203,13 @@ def _differentiate(
 ) -> None:
     """Replaces the logits, which begin with those of `context`, by the gradient of the loss."""
     logits, scores, first, last = optimiser.logits, optimiser.logits[0], 0, 0
+    labels, offsets = candidates.labels, candidates.label_offsets
     if len(candidates.offsets):
         first, last = candidates.offsets[example], candidates.offsets[example + 1]
         scores = optimiser.scores[: last - first]
     for number in range(first, last):
         scores[number - first] = candidates.priors[number]
-        for label in _labels(candidates, number):
+        for label in labels[offsets[number] : offsets[number + 1]]:
             scores[number - first] += logits[candidates.contexts[number] - context, label]
     softmax(scores)
     for position in range(targets.offsets[example], targets.offsets[example + 1]):
@@ -217,14 +218,8 @@ def _differentiate(
         for label in range(logits.shape[1]):
             logits[candidates.contexts[number] - context, label] = float32(0)
     for number in range(first, last):
-        for label in _labels(candidates, number):
+        for label in labels[offsets[number] : offsets[number + 1]]:
             logits[candidates.contexts[number] - context, label] += scores[number - first]
-
-
-@step
-def _labels(candidates: Candidates, number: int) -> Array:
-    offsets = candidates.label_offsets
-    return candidates.labels[offsets[number] : offsets[number + 1]]
 
 
 @step

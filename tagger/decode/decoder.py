@@ -8,22 +8,16 @@ import numpy as np
 from tagger.data.batch import Batch, Spans
 from tagger.data.characters import CHARACTERS
 from tagger.decode.candidates import Pruning, WordModel
+from tagger.decode.groups import best_path_by_groups, build_lattice
 from tagger.decode.lattice import (
     NONE_GIVEN,
-    Builder,
-    Graph,
     Workspace,
-    build_group,
-    build_lattice,
-    in_pieces,
 )
 from tagger.decode.memo import Memo
-from tagger.decode.trellis import Trellis
-from tagger.decode.viterbi import best_path, fill_best_path, search
+from tagger.decode.viterbi import best_path
 from tagger.model.layer import Layer
-from tagger.model.scores.transitions import Transitions
 from tagger.model.vocabulary import listed
-from tagger.runtime.compiled import Array, Handle, is_compiling, kernel
+from tagger.runtime.compiled import Array, Handle, is_compiling
 
 # For the best path. Far wider settings gained under 0.1 points on the dev splits.
 NARROW = Pruning(ratio=0.004, most=8, beam=5.5, frequency_cutoff=20.0, margin=3.5)
@@ -51,7 +45,7 @@ class Decoder:
             pruning = WIDE
         elif pruning == NARROW:
             pruning = NARROW.for_tagset(tags)
-        self.layer, self.transitions = layer, Handle(layer.transitions)
+        self.layer, self._transitions = layer, Handle(layer.transitions)
         self._model = WordModel(
             layer.emissions,
             layer.contexts.trie,
@@ -66,7 +60,7 @@ class Decoder:
 
     def prepare(self, words: list[str]) -> None:
         """Score these words ahead of any text, once for all threads."""
-        space, spans = Workspace(self._model, Memo.empty()), Spans.of(words)
+        space, spans = Workspace(self._model, self._transitions, Memo.empty()), Spans.of(words)
         # Inside a sentence, and then each alone: opening one if it has a capital, or else caseless.
         for offsets in (np.array([0, len(words)]), np.arange(len(words) + 1)):
             build_lattice(space, Batch(spans, offsets))
@@ -76,10 +70,9 @@ class Decoder:
     def best_path(self, batch: Batch, given: Array = NONE_GIVEN) -> Array:
         space = self._borrow()
         if is_compiling():
-            tags = np.empty(len(batch.words.starts), np.int32)
-            search(_best_path_by_groups, space, self.transitions, space.builder, batch, given, tags)
+            tags = best_path_by_groups(space, batch, given)
         else:  # The lattice tells whether the search is worth compiling for.
-            tags = best_path(build_lattice(space, batch, given), self.transitions)
+            tags = best_path(build_lattice(space, batch, given))
         self._idle.append(space)
         return tags
 
@@ -93,25 +86,8 @@ class Decoder:
         try:
             return self._idle.pop()
         except IndexError:
-            return Workspace(self._model, self._prepared.copy() if self._prepared else Memo.empty())
-
-
-@kernel()
-def _best_path_by_groups(
-    graph: Graph,
-    transitions: Transitions,
-    trellis: Trellis,
-    builder: Builder,
-    batch: Batch,
-    given: Array,
-    tags: Array,
-) -> None:
-    """Each group is searched while it is in the cache, and its candidates need no copying.
-
-    Building the whole lattice first makes tagging a tenth slower, and a single sentence by half.
-    """
-    pieces, first = in_pieces(builder.model, batch), 0
-    group = Graph(graph.columns, builder.memo.candidates, graph.trie, graph.beam)
-    while first < len(pieces.offsets) - 1:
-        first, width = build_group(builder, pieces, given, first, group.columns)
-        fill_best_path(group, transitions, trellis, width, tags)
+            return Workspace(
+                self._model,
+                self._transitions,
+                self._prepared.copy() if self._prepared else Memo.empty(),
+            )

@@ -14,20 +14,19 @@ from tagger.decode.memo import EDGE, Memo, NewWords, look_up
 from tagger.decode.trellis import Trellis
 from tagger.model.scores.emissions import CANDIDATE
 from tagger.model.scores.neighbours import LEFT, RIGHT, SILENT, UNITS_PER_STEP
+from tagger.model.scores.transitions import Transitions
 from tagger.model.scores.trie import UNITS_PER_NAT, Trie
 from tagger.runtime.compiled import (
     Array,
     Handle,
     Record,
     int64,
-    kernel,
     prefetch,
     records,
     step,
     unsigned,
 )
 from tagger.text.identity import Tokens, identify_into
-from tagger.text.pieces import cut_pieces, most_pieces
 
 BOUNDARY_TOKEN = -1
 COLUMN = records(
@@ -41,7 +40,6 @@ COLUMN = records(
 )
 _GROUP_COLUMNS, _FIRST_EDGES = 2 * limits.PIECE_TOKENS + 1, 2**15
 NONE_GIVEN = np.empty(0, np.int32)
-_SECONDS_PER_WORD = 2e-3  # Uncompiled.
 
 
 class Graph(NamedTuple):
@@ -68,18 +66,20 @@ class Builder(NamedTuple):
 class Workspace:
     """One thread's memory. A lattice lasts until the next is built in it."""
 
-    def __init__(self, model: WordModel, memo: Memo) -> None:
+    def __init__(self, model: WordModel, transitions: Handle[Transitions], memo: Memo) -> None:
         room = (np.empty(limits.PIECE_TOKENS + 1, kind) for kind in ("u8", "u1", "u4"))
-        self.model, self.memo = model, memo
+        self.model, self.transitions, self.memo = model, transitions, memo
         self.builder = Handle(Builder(model, memo, NewWords.empty(len(model.coarse)), *room))
         self.trellis = Handle(Trellis.empty(_FIRST_EDGES))
+        self.group = self._graph(_GROUP_COLUMNS, memo.candidates)
         self.make_room(_GROUP_COLUMNS)
 
     def make_room(self, width: int) -> None:
-        trie, pruning = self.model.trie, self.model.pruning
-        columns, candidates = np.empty(width, COLUMN), np.empty(width * pruning.most, CANDIDATE)
-        beam = int(min(pruning.beam * UNITS_PER_NAT, 2**40))
-        self.graph = Handle(Graph(columns, candidates, trie, beam))
+        self.graph = self._graph(width, np.empty(width * self.model.pruning.most, CANDIDATE))
+
+    def _graph(self, width: int, candidates: Array) -> Handle[Graph]:
+        beam = int(min(self.model.pruning.beam * UNITS_PER_NAT, 2**40))
+        return Handle(Graph(np.empty(width, COLUMN), candidates, self.model.trie, beam))
 
 
 class Lattice(NamedTuple):
@@ -96,34 +96,6 @@ class Lattice(NamedTuple):
         return np.ascontiguousarray(self.words()["known"])
 
 
-def build_lattice(space: Workspace, batch: Batch, given: Array = NONE_GIVEN) -> Lattice:
-    """`given` has the number of a tag, or FREE, for each token."""
-    tokens = len(batch.words.starts)
-    room = tokens + most_pieces(batch)
-    if room > len(space.graph.value.columns):
-        space.make_room(room + room // 4)
-    return Lattice(space, _build(space.builder, batch, given, space.graph), tokens)
-
-
-@kernel(seconds=lambda _, batch, *rest: _SECONDS_PER_WORD * batch.offsets[-1])
-def _build(builder: Builder, batch: Batch, given: Array, graph: Graph) -> int:
-    """Returns how many columns it filled."""
-    pieces, first, used = in_pieces(builder.model, batch), 0, 0
-    graph.columns[0].token, graph.columns[0].first = BOUNDARY_TOKEN, 0  # Even with no words.
-    graph.columns[0].count = 0
-    while first < len(pieces.offsets) - 1:
-        columns = graph.columns[pieces.offsets[first] + first :]
-        first, width = build_group(builder, pieces, given, first, columns)
-        used = _copy_candidates(builder.memo, columns[:width], graph.candidates, used)
-    return len(batch.words.starts) + len(pieces.offsets)
-
-
-@step
-def in_pieces(model: WordModel, batch: Batch) -> Batch:
-    """A classroom model knows no list markers."""
-    return Batch(batch.words, cut_pieces(batch, model.characters, model.emissions.folds_case))
-
-
 @step
 def build_group(
     builder: Builder, batch: Batch, given: Array, first: int, columns: Array
@@ -132,15 +104,16 @@ def build_group(
 
     Their candidates are the memo's. Returns the next piece, and how many columns were filled.
     """
-    model, memo, new, keys, cases, entries = builder
+    model, memo, keys, entries = builder.model, builder.memo, builder.keys, builder.entries
     (codes, starts, ends), pieces = batch
     last = first + 1
     while last < len(pieces) - 1 and pieces[last + 1] - pieces[first] < len(keys):
         last += 1
     begin, end, group = pieces[first], pieces[last], pieces[first : last + 1]
-    tokens = Tokens(Spans(codes, starts[begin:end], ends[begin:end]), keys[: end - begin], cases)
+    words = Spans(codes, starts[begin:end], ends[begin:end])
+    tokens = Tokens(words, keys[: end - begin], builder.cases)
     identify_into(tokens, group, model.characters)
-    look_up(model, memo, new, tokens, given[begin:end], entries)
+    look_up(model, memo, builder.new, tokens, given[begin:end], entries)
     width = end - begin + len(group)
     _lay_out(memo, entries, group, columns)
     if model.pruning.margin < np.inf:
@@ -193,7 +166,7 @@ def _shortlist(model: WordModel, candidates: Array, columns: Array, doubtful: Ar
 
 
 @step
-def _copy_candidates(memo: Memo, columns: Array, candidates: Array, used: int) -> int:
+def copy_candidates(memo: Memo, columns: Array, candidates: Array, used: int) -> int:
     """The memo may start afresh before the lattice is read. Returns where the last column's are."""
     for column in columns:
         for rank in range(column.count):

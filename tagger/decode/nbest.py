@@ -8,7 +8,7 @@ from tagger.decode.trellis import Trellis
 from tagger.decode.viterbi import search, uncompiled_seconds, viterbi
 from tagger.model.scores.transitions import Transitions
 from tagger.model.scores.trie import UNITS_PER_NAT
-from tagger.runtime.compiled import Array, Handle, int64, kernel, step
+from tagger.runtime.compiled import Array, int64, kernel, step
 from tagger.runtime.hashing import SEED, mix
 
 Ranking = list[tuple[list[int], float]]  # The tags and log score of a sentence's paths, best first.
@@ -47,7 +47,7 @@ def _rank(trellis: Trellis, length: int, n: int, reach: int, coarse: Array) -> R
     return ranking
 
 
-@kernel(uncompiled_seconds)
+@kernel(uncompiled_seconds, allocates=True)
 def _n_best(
     graph: Graph,
     transitions: Transitions,
@@ -72,13 +72,11 @@ def _n_best(
     return rankings
 
 
-def n_best(
-    lattice: Lattice, transitions: Handle[Transitions], n: int, leeway: float = 0
-) -> list[Ranking]:
+def n_best(lattice: Lattice, n: int, leeway: float = 0) -> list[Ranking]:
     """Up to `n` paths for each sentence: as many as survive pruning.
 
     The beam is at first `leeway` nats narrower than the lattice's, which serves if it finds enough
     paths that are as much again inside it. If not, the sentence gets one as much wider.
     """
     space, units = lattice.space, int(leeway * UNITS_PER_NAT)
-    return search(_n_best, space, transitions, lattice.width, n, units, space.model.coarse)
+    return search(_n_best, space, space.graph, lattice.width, n, units, space.model.coarse)

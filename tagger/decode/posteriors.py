@@ -18,7 +18,7 @@ from tagger.decode.trellis import Trellis
 from tagger.decode.viterbi import search, uncompiled_seconds, viterbi
 from tagger.model.scores.transitions import Transitions
 from tagger.model.scores.trie import UNITS_PER_NAT
-from tagger.runtime.compiled import Array, Handle, int64, kernel, records, step
+from tagger.runtime.compiled import Array, int64, kernel, records, step
 
 # An edge's expected count. `previous` and `token` are positions in the batch, or BOUNDARY_TOKEN.
 EVENT = records(tag2="i4", previous="i4", tag1="i4", token="i4", tag="i4", weight="f4")
@@ -39,7 +39,8 @@ class Expected(NamedTuple):
 @step
 def forward_backward(trellis: Trellis, length: int, temperature: float) -> float:
     """Over this many columns after the first. Returns the log of all paths' scores."""
-    states, edges, ends, alpha, beta = trellis[:5]
+    states, edges, ends = trellis.states, trellis.edges, trellis.ends
+    alpha, beta = trellis.alpha, trellis.beta
     alpha[0], beta[0], log_score = 1.0, 0.0, 0.0
     for t in range(length):
         total = 0.0
@@ -72,9 +73,9 @@ def _posteriors(
 ) -> None:
     probabilities, last = result.candidates, 0
     while last < width - 1:
-        bounds, last = next_contested(graph, last, width, trellis), width
-        for place in range(0, len(bounds), 2):
-            first, last = bounds[place], bounds[place + 1]
+        count, last = next_contested(graph, last, width, trellis), width
+        for stretch in range(count):
+            first, last = trellis.bounds[2 * stretch], trellis.bounds[2 * stretch + 1]
             viterbi(graph, transitions, first, last, trellis)
             forward_backward(trellis, last - first, temperature)
             for j in range(1, trellis.ends[last - first]):
@@ -108,7 +109,6 @@ def _pool(candidates: Array, coarse: Array, probabilities: Array) -> int:
 
 def posteriors(
     lattice: Lattice,
-    transitions: Handle[Transitions],
     temperature: float,
     coarse: Array | None = None,
 ) -> Posteriors:
@@ -117,7 +117,7 @@ def posteriors(
     size = space.graph.value.columns[width - 1].first + 1
     result = Posteriors(np.zeros(size, np.float32), np.empty(lattice.tokens, np.int32))
     coarse = space.model.coarse if coarse is None else coarse
-    search(_posteriors, space, transitions, width, temperature, coarse, result)
+    search(_posteriors, space, space.graph, width, temperature, coarse, result)
     return result
 
 
@@ -148,7 +148,8 @@ def _expected_counts(
     temperature: float,
     events: Array,
 ) -> tuple[int, float]:
-    states, edges, ends, alpha, beta = trellis[:5]
+    states, edges, ends = trellis.states, trellis.edges, trellis.ends
+    alpha, beta = trellis.alpha, trellis.beta
     first, count, log_score = 0, 0, 0.0
     while first < width - 1:
         last = next_sentence(graph, first, trellis)
@@ -167,11 +168,9 @@ def _expected_counts(
     return count, log_score
 
 
-def expected_counts(
-    lattice: Lattice, transitions: Handle[Transitions], temperature: float
-) -> Expected:
+def expected_counts(lattice: Lattice, temperature: float) -> Expected:
     """Baum-Welch's expectation step."""
     space, width = lattice.space, lattice.width
     events = np.empty(width * round(1 / SMALLEST_EVENT) + 1, EVENT)  # No more can be likely.
-    count, log_score = search(_expected_counts, space, transitions, width, temperature, events)
+    count, log_score = search(_expected_counts, space, space.graph, width, temperature, events)
     return Expected(events[:count].copy(), log_score)

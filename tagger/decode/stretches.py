@@ -8,9 +8,10 @@ from tagger.runtime.hashing import Key, find, mix, prefetch_bucket
 
 
 @step
-def next_contested(graph: Graph, start: int, width: int, trellis: Trellis) -> Array:
-    """The first and last column of the next few stretches in which paths can differ.
+def next_contested(graph: Graph, start: int, width: int, trellis: Trellis) -> int:
+    """Finds the next few stretches in which paths can differ, and returns how many they are.
 
+    The first and last column of each go into the trellis's `bounds`.
     Two words in a row with one candidate each leave one state, which all paths share. Passing over
     what lies between the stretches saves a sixth of the time of tagging.
     """
@@ -24,7 +25,7 @@ def next_contested(graph: Graph, start: int, width: int, trellis: Trellis) -> Ar
         if (t - start > STRETCH_COLUMNS) & (not is_open) & (count > 0):
             break
     _find_pairs(graph, bounds[:count], trellis.listed)
-    return bounds[:count]
+    return count // 2
 
 
 @step
@@ -41,7 +42,7 @@ def next_sentence(graph: Graph, first: int, trellis: Trellis) -> int:
 @step
 def _find_pairs(graph: Graph, bounds: Array, listed: Array) -> None:
     """Find the pair of words that leads into each column, and prefetch what its scores need."""
-    (cells, roots), count = graph.trie, 0
+    cells, roots, count = graph.trie.cells, graph.trie.roots, 0
     for place in range(0, len(bounds), 2):
         for t in range(bounds[place] + 1, bounds[place + 1] + 1):
             prefetch_bucket(roots, _pair_key(graph, t))

@@ -39,7 +39,7 @@ def viterbi(graph: Graph, transitions: Transitions, first: int, last: int, trell
     trellis.ends[0] = end
     for t in range(first + 1, last + 1):
         floor = int64(states[unsigned(best)].delta) - graph.beam
-        sources = _within_beam(graph, transitions, trellis, begin, end, floor)
+        sources = trellis.sources[: _within_beam(graph, transitions, trellis, begin, end, floor)]
         column = graph.columns[unsigned(t)]
         begin, end = end, _advance(graph, transitions, trellis, sources, column, end)
         trellis.ends[unsigned(t - first)], best = end, begin
@@ -51,15 +51,15 @@ def viterbi(graph: Graph, transitions: Transitions, first: int, last: int, trell
 @step
 def _within_beam(
     graph: Graph, transitions: Transitions, trellis: Trellis, begin: int, end: int, floor: int
-) -> Array:
-    """The states from `begin` to `end` that reach the floor, as sources of the next column's."""
+) -> int:
+    """Makes sources of the states from `begin` to `end` that reach the floor, and counts them."""
     count = 0
     for i in range(begin, end):
         state, source = trellis.states[unsigned(i)], trellis.sources[unsigned(count)]
         note_history(transitions, state.tag1, graph.candidates[state.candidate], source)
         source.state, source.delta = i, state.delta
         count += state.delta >= floor
-    return trellis.sources[:count]
+    return count
 
 
 @step
@@ -119,9 +119,9 @@ def fill_best_path(
             tags[unsigned(column.token)] = graph.candidates[column.first].tag
     last = 0
     while last < width - 1:
-        bounds, last = next_contested(graph, last, width, trellis), width
-        for place in range(0, len(bounds), 2):
-            first, last = bounds[place], bounds[place + 1]
+        count, last = next_contested(graph, last, width, trellis), width
+        for stretch in range(count):
+            first, last = trellis.bounds[2 * stretch], trellis.bounds[2 * stretch + 1]
             final = viterbi(graph, transitions, first, last, trellis)
             _backtrace(trellis, final, graph.columns[first + 1 : last + 1], tags)
 
@@ -129,19 +129,19 @@ def fill_best_path(
 _best_path = kernel(uncompiled_seconds)(fill_best_path)
 
 
-def best_path(lattice: Lattice, transitions: Handle[Transitions]) -> Array:
+def best_path(lattice: Lattice) -> Array:
     """The tag of each token on the likeliest path through its sentence."""
     tags = np.empty(lattice.tokens, np.int32)
-    search(_best_path, lattice.space, transitions, lattice.width, tags)
+    search(_best_path, lattice.space, lattice.space.graph, lattice.width, tags)
     return tags
 
 
 def search(
-    kernel: Callable[..., Result], space: Workspace, transitions: Handle[Transitions], *rest: Any
+    kernel: Callable[..., Result], space: Workspace, graph: Handle[Graph], *rest: Any
 ) -> Result:
     """Run a kernel that needs a trellis, again with a larger one if that proves too small."""
     while True:
         try:
-            return kernel(space.graph, transitions, space.trellis, *rest)
+            return kernel(graph, space.transitions, space.trellis, *rest)
         except TrellisFullError:
             space.trellis = Handle(Trellis.empty(4 * len(space.trellis.value.edges)))

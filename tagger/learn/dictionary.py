@@ -11,7 +11,7 @@ import numpy as np
 from tagger.data.batch import Batch
 from tagger.decode.candidates import Pruning
 from tagger.decode.decoder import Decoder
-from tagger.decode.lattice import build_lattice
+from tagger.decode.groups import build_lattice
 from tagger.hmm.expectations import Tables, normalised
 from tagger.learn.progress import Progress, round_line
 from tagger.learn.refinement import refine

@@ -11,7 +11,8 @@ from tagger.data.columns import TAG
 from tagger.data.document import Document, TaggedSentence
 from tagger.data.tagset import is_tag
 from tagger.decode.decoder import NARROW
-from tagger.decode.lattice import NONE_GIVEN, build_lattice
+from tagger.decode.groups import build_lattice
+from tagger.decode.lattice import NONE_GIVEN
 from tagger.decode.posteriors import expected_counts
 from tagger.errors import TaggerError
 from tagger.hmm.expectations import Sequences, Tables
@@ -123,7 +124,7 @@ class Text:
             span = slice(chunk.first, chunk.first + chunk.batch.offsets[-1])
             with decoder.workspace() as space:
                 lattice = build_lattice(space, chunk.batch, given[span])
-                found, log_score = expected_counts(lattice, decoder.transitions, temperature)
+                found, log_score = expected_counts(lattice, temperature)
             word1, word = (
                 boundary_after[np.where(found[name] < 0, -1, found[name] + chunk.first)]
                 for name in ("previous", "token")

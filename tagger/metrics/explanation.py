@@ -13,7 +13,8 @@ from tagger.data.characters import CHARACTERS
 from tagger.data.columns import TAG
 from tagger.data.document import Path
 from tagger.data.glosses import meanings
-from tagger.decode.lattice import Lattice, build_lattice
+from tagger.decode.groups import build_lattice
+from tagger.decode.lattice import Lattice
 from tagger.decode.nbest import n_best
 from tagger.decode.posteriors import posteriors
 from tagger.errors import TaggerError
@@ -29,7 +30,7 @@ from tagger.pipeline.ranking import joined, named
 from tagger.pipeline.stages import Pipeline
 from tagger.runtime.compiled import Array
 from tagger.text.identity import identify
-from tagger.text.pieces import cut_pieces
+from tagger.text.pieces import cut_pieces, piece_room
 from tagger.text.spelling import spell
 
 _CANDIDATES, _REASONS = 4, 4
@@ -78,8 +79,9 @@ def explain(pipeline: Pipeline, batch: Batch) -> Reasoning:
     if not 0 < batch.offsets[-1] <= limits.PIECE_TOKENS:
         raise TaggerError(f"a sentence to explain must have 1 to {limits.PIECE_TOKENS:,} tokens")
     columns, paths, ending = list[ExplainedWord](), [Path([], 0.0)], 0.0
-    pieces = cut_pieces(batch, CHARACTERS, pipeline.model.main.emissions.folds_case)
-    for first, last in pairwise(pieces):
+    pieces = piece_room(batch)
+    count = cut_pieces(batch, CHARACTERS, pipeline.model.main.emissions.folds_case, pieces)
+    for first, last in pairwise(pieces[: count + 1]):
         piece = Batch(batch.words.take(slice(first, last)), np.array([0, last - first]))
         words, piece_paths = _explain_piece(pipeline, piece)
         for place, column in enumerate(words):  # A list marker's score goes before them.
@@ -114,8 +116,8 @@ def _explain_piece(pipeline: Pipeline, batch: Batch) -> tuple[list[ExplainedWord
     model, decoder = pipeline.model, pipeline.wide
     with decoder.workspace() as space:
         lattice = build_lattice(space, batch)
-        probabilities = posteriors(lattice, decoder.transitions, model.temperature).candidates
-        (ranking,) = n_best(lattice, decoder.transitions, 2)  # It leaves the sentence's trellis.
+        probabilities = posteriors(lattice, model.temperature).candidates
+        (ranking,) = n_best(lattice, 2)  # It leaves the sentence's trellis.
         paths = [tags for tags, _ in ranking]
         reader, columns = _Reader(model, batch, lattice, probabilities, paths), []
         for place, known in enumerate(lattice.known().tolist()):

@@ -12,7 +12,7 @@ from tagger.classify.loglinear import Candidates, candidate_scores
 from tagger.data.batch import Batch
 from tagger.decode.candidates import Pruning
 from tagger.decode.decoder import Decoder
-from tagger.decode.lattice import build_lattice
+from tagger.decode.groups import build_lattice
 from tagger.decode.posteriors import posteriors
 from tagger.model.layer import Layer
 from tagger.model.model import Model
@@ -50,7 +50,7 @@ class Morphologist:
     def propose(self, batch: Batch, main_tags: Array, sure: float = SURE) -> Proposal:
         with self._decoder.workspace() as space:
             lattice = build_lattice(space, batch, main_tags)
-            found = posteriors(lattice, self._decoder.transitions, _TEMPERATURE, self._each_alone)
+            found = posteriors(lattice, _TEMPERATURE, self._each_alone)
             columns = lattice.words()
             words = np.flatnonzero(columns["count"] > 1)
             counts = columns["count"][words].astype(np.int64)

@@ -8,7 +8,8 @@ from tagger.data.document import Path
 from tagger.data.results import records_of
 from tagger.data.tagset import Tagset
 from tagger.decode.decoder import Decoder
-from tagger.decode.lattice import NONE_GIVEN, build_lattice
+from tagger.decode.groups import build_lattice
+from tagger.decode.lattice import NONE_GIVEN
 from tagger.decode.nbest import Ranking, n_best
 from tagger.runtime.compiled import Array
 
@@ -23,7 +24,7 @@ def best_paths(
     """Up to `n` for each sentence."""
     with decoder.workspace() as space:
         lattice = build_lattice(space, batch, given)
-        rankings = n_best(lattice, decoder.transitions, n, _LEEWAY)
+        rankings = n_best(lattice, n, _LEEWAY)
     pieces, ranked, done = iter(rankings), [], 0
     for end in batch.offsets.tolist()[1:]:
         paths: list[Path] = []

@@ -11,7 +11,8 @@ from tagger.data.document import Annotations, Document, Path
 from tagger.data.tagset import Labels
 from tagger.decode.candidates import FREE, Pruning
 from tagger.decode.decoder import BROAD, NARROW, WIDE, Decoder
-from tagger.decode.lattice import NONE_GIVEN, build_lattice
+from tagger.decode.groups import build_lattice
+from tagger.decode.lattice import NONE_GIVEN
 from tagger.decode.posteriors import confidence, posteriors
 from tagger.errors import TaggerError, quoted
 from tagger.model.counts import Lexicon, spelled_lexicon
@@ -132,7 +133,7 @@ class Pipeline:
                 return tags
         with self.broad.workspace() as space:
             lattice = build_lattice(space, document.batch, given)
-            found = posteriors(lattice, self.broad.transitions, self.model.temperature)
+            found = posteriors(lattice, self.model.temperature)
             tags = tags if request.decoder == "viterbi" else found.likeliest
             if request.confidence:
                 document.annotations.confidence = confidence(lattice, found, tags)

@@ -7,7 +7,6 @@ an index, and no array that they are given may outlive the call.
 
 import time
 from collections.abc import Callable
-from functools import cache
 from typing import Annotated, Any, Generic, TypeVar, cast
 
 import numpy as np
@@ -56,7 +55,9 @@ class Handle(Generic[Value]):
 
     @lazy
     def native(self) -> Any:
-        return _handle_maker()(self.value)
+        from tagger.runtime import jit
+
+        return jit.reference(self.value)
 
 
 class Kernel:
@@ -87,13 +88,6 @@ class Kernel:
             Kernel.patience -= time.perf_counter() - start
 
 
-@cache
-def _handle_maker() -> Kernel:
-    from tagger.runtime import jit
-
-    return Kernel(jit.new_handle, None)
-
-
 def is_compiling() -> bool:
     """Whether this process has had enough work to run its kernels compiled."""
     return Kernel.patience <= 0
@@ -111,12 +105,18 @@ def step(function: Function) -> Function:
 
 
 def kernel(
-    seconds: Callable[..., float] | None = None, fastmath: bool = False, brief: bool = False
+    seconds: Callable[..., float] | None = None,
+    fastmath: bool = False,
+    brief: bool = False,
+    allocates: bool = False,
 ) -> Callable[[Callable[..., Value]], Callable[..., Value]]:
     """`seconds` estimates a call's time uncompiled, from its arguments; without it, none runs so.
 
     `fastmath` lets sums be reordered, so that they vectorise. A `brief` kernel keeps the GIL,
-    since winning that back from another thread would take longer than the work.
+    since winning that back from another thread would take longer than the work. Only one that
+    `allocates` can make an array or a list, or return one. It pays by counting references.
     """
     reordering = fastmath and {"reassoc", "contract", "nsz"}  # Infinities keep their meaning.
-    return lambda function: Kernel(function, seconds, fastmath=reordering, nogil=not brief)
+    return lambda function: Kernel(
+        function, seconds, fastmath=reordering, nogil=not brief, _nrt=allocates
+    )

@@ -11,12 +11,12 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.experimental import structref
 from numba.extending import intrinsic, overload, register_jitable
 
+from tagger.runtime.compilers import KernelCompiler, StepCompiler
 from tagger.runtime.forking import unforked
 from tagger.runtime.kernel_cache import cache_for
-from tagger.runtime.step_compiler import StepCompiler
+from tagger.runtime.references import Reference
 from tagger.runtime.steps import STEPS, prefetch, untrack
 
 _AS_STEP = {"forceinline": True, "no_cfunc_wrapper": True, "pipeline_class": StepCompiler}
@@ -27,33 +27,32 @@ _registering = threading.Lock()
 def compiled(function: Callable[..., Any], options: dict[str, Any]) -> Any:
     """The kernel, to be compiled or read from the cache when it is first called."""
     if numba.config.DISABLE_JIT:
-        return (
-            (lambda value: value)
-            if function is new_handle
-            else np.errstate(over="ignore")(function)
-        )
+        return np.errstate(over="ignore")(function)
     with _registering:
-        for step in STEPS - _registered:
+        for step in (STEPS | {function}) - _registered:
             register_jitable(**_AS_STEP, error_model="numpy")(step)
             _registered.add(step)
-    entry = function if function is new_handle else _entry(function)  # A handle owns its arrays.
-    dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(entry)
+    entry = _entry(function)
+    dispatcher = numba.njit(
+        error_model="numpy", no_cfunc_wrapper=True, pipeline_class=KernelCompiler, **options
+    )(entry)
     dispatcher._cache = cache_for(entry)
     dispatcher.compile = unforked()(dispatcher.compile)
     return dispatcher
 
 
+def reference(value: Any) -> Any:
+    return value if numba.config.DISABLE_JIT else Reference(value)
+
+
 def _entry(function: Any) -> Any:
-    """`function` of its arguments borrowed. With `*arguments`, numba would type them slowly."""
+    """Returns a function that calls this one. With `*arguments`, numba would type them slowly."""
     code = function.__code__
-    names = code.co_varnames[: code.co_argcount]
+    arguments = ", ".join(code.co_varnames[: code.co_argcount])
     # numba's cache notices edits to the kernel's own file only, so its name covers the rest.
     name = f"{function.__name__}_{zlib.crc32(b''.join(_definition(function, set()))):08x}"
-    source = (
-        f"def {name}({', '.join(names)}): return _body(_borrowed({'), _borrowed('.join(names)}))"
-    )
-    body = numba.njit(inline="always")(function)
-    scope = {"__name__": function.__module__, "_body": body, "_borrowed": _borrowed}
+    source = f"def {name}({arguments}): return _body({arguments})"
+    scope = {"__name__": function.__module__, "_body": function}
     exec(compile(source, code.co_filename, "exec"), scope)
     return scope[name]
 
@@ -87,55 +86,6 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _nested(constant)
-
-
-@structref.register
-class _HandleType(types.StructRef):
-    pass
-
-
-class _Native(structref.StructRefProxy):
-    pass
-
-
-structref.define_proxy(_Native, _HandleType, ["value"])
-
-
-def new_handle(value: Any) -> Any:
-    return _Native(value)
-
-
-@intrinsic
-def _uncounted(_: Any, kind: Any) -> Any:
-    """The same arrays, without an owner whose references numba would count.
-
-    Counting costs an atomic operation for each array at each step: a third of the time of tagging.
-    """
-
-    def disown(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-        if isinstance(kind, types.Array):
-            array = context.make_array(kind)(context, builder, value)
-            array.meminfo = cgutils.get_null_value(array.meminfo.type)
-            return array._getvalue()
-        if isinstance(kind, types.BaseTuple):
-            members = zip(kind, cgutils.unpack_tuple(builder, value), strict=True)
-            return context.make_tuple(
-                builder, kind, [disown(context, builder, *m) for m in members]
-            )
-        return value
-
-    return kind(kind), lambda context, builder, _, values: disown(context, builder, kind, values[0])
-
-
-def _borrowed(value: Any) -> Any:
-    raise NotImplementedError("only compiled code borrows")
-
-
-@overload(_borrowed, jit_options=_AS_STEP)
-def _borrow(value):  # type: ignore[no-untyped-def]  # numba compares it with the lambdas.
-    if isinstance(value, _HandleType):
-        return lambda value: _uncounted(value.value)
-    return lambda value: _uncounted(value)
 
 
 @intrinsic

@@ -12,16 +12,18 @@ _STOP, _OPEN, _CLOSE = map(ord, ".()")
 _LONGEST_MARKER, _MOST_DIGITS = 3, 2  # In tokens, as in "( a )".
 
 
-@step
-def most_pieces(batch: Batch) -> int:
-    return 2 * len(batch.offsets) + len(batch.words.starts) // limits.PIECE_TOKENS
+def piece_room(batch: Batch) -> Array:
+    most = 2 * len(batch.offsets) + len(batch.words.starts) // limits.PIECE_TOKENS
+    return np.empty(most, np.int64)
 
 
 @step
-def cut_pieces(batch: Batch, characters: Array, at_markers: bool) -> Array:
-    """Their offsets. None is empty, and the word after a list marker may open one."""
-    (codes, starts, ends), offsets = batch
-    pieces, count = np.empty(most_pieces(batch), np.int64), 0
+def cut_pieces(batch: Batch, characters: Array, at_markers: bool, pieces: Array) -> int:
+    """Fills in their offsets, and returns how many they are.
+
+    None is empty, and the word after a list marker may open one.
+    """
+    ((codes, starts, ends), offsets), count = batch, 0
     for sentence in range(len(offsets) - 1):
         first, last = offsets[sentence], offsets[sentence + 1]
         words = Spans(codes, starts[first:last], ends[first:last])
@@ -31,7 +33,7 @@ def cut_pieces(batch: Batch, characters: Array, at_markers: bool) -> Array:
         for start in range(first + marker, last, limits.PIECE_TOKENS):
             pieces[count], count = start, count + 1
     pieces[count] = offsets[-1]
-    return pieces[: count + 1]
+    return count
 
 
 @step

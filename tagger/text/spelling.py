@@ -41,9 +41,9 @@ class Spelled(NamedTuple):
 
 @step
 def word_at(spelled: Spelled, number: int, characters: Array) -> SpelledWord:
-    letters, lowered, offsets, exact, folded = spelled
-    span = slice(offsets[number], offsets[number + 1])
-    return SpelledWord(letters[span], lowered[span], exact[number], folded[number], characters)
+    span = slice(spelled.offsets[number], spelled.offsets[number + 1])
+    exact, folded = spelled.exact[number], spelled.folded[number]
+    return SpelledWord(spelled.letters[span], spelled.lowered[span], exact, folded, characters)
 
 
 @step

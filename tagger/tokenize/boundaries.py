@@ -83,7 +83,10 @@ def unit_features(
     most = 2 * int(np.minimum(chunks.lengths(), _MOST_UNITS).sum())
     owners, positions, places = np.empty((3, most), np.int64)
     units = Units(owners, positions, places, np.empty((most, UNIT_FEATURES), np.uint64))
-    count = _fill_unit_features(chunks, cuts, contested, vocabulary, units)
+    starts = np.empty(_MOST_UNITS + 1, np.int64)
+    # Each unit's key, shape and usual tag, with room for absent units on both sides.
+    window = np.empty((3, _MOST_UNITS + 2 * _REACH), np.uint64)
+    count = _fill_unit_features(chunks, cuts, contested, vocabulary, starts, window, units)
     return Units(*(column[:count] for column in units))
 
 
@@ -150,12 +153,13 @@ class _Side(NamedTuple):
 
 
 @step
-def _side(chunk: Array, vocabulary: Vocabulary, is_end: bool) -> _Side:
-    characters, inward, size = (
-        vocabulary.characters,
-        chunk[::-1] if is_end else chunk[::1],
-        len(chunk),
-    )
+def _side(
+    chunks: Spans, number: int, is_there: bool, is_end: bool, vocabulary: Vocabulary
+) -> _Side:
+    codes, starts, ends = chunks
+    chunk = codes[starts[number] : ends[number]] if is_there else codes[:0]
+    characters, size = vocabulary.characters, len(chunk)
+    inward = chunk[::-1] if is_end else chunk[::1]
     marks = 0
     while marks < size and not _is_alphanumeric(characters[inward[marks]].kind):
         marks += 1
@@ -184,21 +188,15 @@ def pattern(first: int, second: int, third: int) -> int:
 def _fill_space_features(
     spaces: Spaces, gaps: Array, vocabulary: Vocabulary, features: Array
 ) -> None:
-    (codes, starts, ends), described, paragraphs, opens = spaces
+    chunks, described, paragraphs, opens = spaces
     for number in range(len(gaps)):
         gap = gaps[number]
         # No feature reaches back into an earlier sentence, or on into another paragraph.
         has_before, has_after = not opens[gap - 1], not paragraphs[gap + 1]
-        sides = [
-            _side(codes[starts[chunk] : ends[chunk] if is_there else 0], vocabulary, chunk < gap)
-            for chunk, is_there in (
-                (gap - 1 - has_before, has_before),
-                (gap - 1, True),
-                (gap + 0, True),
-                (gap + has_after, has_after),
-            )
-        ]
-        far_left, left, right, far_right = sides[0], sides[1], sides[2], sides[3]
+        far_left = _side(chunks, gap - 2, has_before, True, vocabulary)
+        left = _side(chunks, gap - 1, True, True, vocabulary)
+        right = _side(chunks, gap, True, False, vocabulary)
+        far_right = _side(chunks, gap + 1, has_after, False, vocabulary)
         ending, tail = described[gap - 1].ending, described[gap - 1].tail
         opening, head = described[gap].opening, described[gap].head
         before = int64(described[gap - 2].tail) if has_before else ABSENT
@@ -294,12 +292,15 @@ _LETTERS_MEET, _LETTER_MEETS_DIGIT = ord(LETTERS_MEET), ord(LETTER_MEETS_DIGIT)
 
 @kernel(seconds=lambda chunks, *_: 2e-3 * len(chunks.starts))
 def _fill_unit_features(
-    chunks: Spans, cuts: Array, contested: Array, vocabulary: Vocabulary, units: Units
+    chunks: Spans,
+    cuts: Array,
+    contested: Array,
+    vocabulary: Vocabulary,
+    starts: Array,
+    window: Array,
+    units: Units,
 ) -> int:
     characters, total = vocabulary.characters, 0
-    starts = np.empty(_MOST_UNITS + 1, np.int64)
-    # Each unit's key, shape and usual tag, with room for absent units on both sides.
-    window = np.empty((3, _MOST_UNITS + 2 * _REACH), np.uint64)
     for number in range(len(cuts)):
         chunk = chunks.codes[chunks.starts[number] : chunks.ends[number]]
         count = _unit_starts(chunk, cuts[number, 1], characters, starts)

@@ -14,7 +14,7 @@ from tagger.data.batch import Batch
 from tagger.decode import memo
 from tagger.decode.candidates import Pruning
 from tagger.decode.decoder import NARROW
-from tagger.decode.lattice import build_lattice
+from tagger.decode.groups import build_lattice
 from tagger.decode.posteriors import confidence, expected_counts, posteriors
 from tagger.decode.viterbi import best_path
 from tagger.model.scores import smoothing
@@ -37,7 +37,7 @@ def random_case(seed):
 
 def run(decoder, algorithm, sentences, *arguments):
     with decoder.workspace() as space:
-        return algorithm(build_lattice(space, Batch.of(sentences)), decoder.transitions, *arguments)
+        return algorithm(build_lattice(space, Batch.of(sentences)), *arguments)
 
 
 def chances(lattice, transitions, temperature, tags=None):

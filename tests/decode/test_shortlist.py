@@ -10,7 +10,8 @@ import pytest
 from tagger import Tagger
 from tagger.data.batch import Batch
 from tagger.decode.candidates import FREE, Pruning
-from tagger.decode.lattice import NONE_GIVEN, build_lattice
+from tagger.decode.groups import build_lattice
+from tagger.decode.lattice import NONE_GIVEN
 from tagger.model.scores import neighbours
 from tagger.model.scores.trie import UNITS_PER_NAT
 

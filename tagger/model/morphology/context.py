@@ -10,7 +10,7 @@ import numpy as np
 
 from tagger.classify.loglinear import NO_FEATURE
 from tagger.classify.rows import SparseRows, row
-from tagger.data.batch import Batch, Spans
+from tagger.data.batch import Batch
 from tagger.model.morphology.parts import MOST_PARTS, OTHER, TagKeys
 from tagger.runtime.compiled import Array, Handle, kernel, step
 from tagger.runtime.hashing import SEED, mix
@@ -63,11 +63,6 @@ def feature_groups() -> dict[str, slice]:
 
 
 @step
-def _letters(words: Spans, word: int) -> Array:
-    return words.codes[words.starts[word] : words.ends[word]]
-
-
-@step
 def _find_neighbours(
     tags: Array, roles: Array, word: int, first: int, last: int, found: Array
 ) -> None:
@@ -88,10 +83,11 @@ def _find_neighbours(
 def _fill(
     batch: Batch, tags: Array, words: Array, sentences: Array, lexis: Lexis, context: Context
 ) -> None:
-    characters, (levels, parts, roles) = lexis.characters, lexis.tags
+    (codes, starts, ends), characters = batch.words, lexis.characters
+    levels, parts, roles = lexis.tags.levels, lexis.tags.parts, lexis.tags.roles
     for number in range(len(words)):
         word, features, others = words[number], context.features[number], context.neighbours[number]
-        letters, word_class = _letters(batch.words, word), levels[tags[word], 2]
+        letters, word_class = codes[starts[word] : ends[word]], levels[tags[word], 2]
         lower = plain_keys(letters, characters)[1]
         features[0], features[1] = word_class, lower
         for length in range(1, 5):
@@ -107,7 +103,7 @@ def _fill(
             at, other = _WORD_FEATURES + place * _NEIGHBOUR_FEATURES, others[place]
             features[at] = SEED
             if other >= 0:
-                features[at] = plain_keys(_letters(batch.words, other), characters)[1]
+                features[at] = plain_keys(codes[starts[other] : ends[other]], characters)[1]
                 features[at + 1] = levels[tags[other], 2]
                 start, end = row(lexis.classes, fold(features[at]))
                 if end > start and place < _ADJACENT:
