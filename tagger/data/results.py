@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from tagger.runtime import ragged
 from tagger.runtime.compiled import Array, kernel, untrack
+
+_RECORDS_AT_ONCE = 200  # The collector runs after 700 new objects.
 
 
 class Token(NamedTuple):
@@ -59,15 +60,16 @@ def records_of(kind: Any, values: Iterable[tuple[Any, ...]]) -> list[Any]:
     They are in no cycle, so the garbage collector is told to pass over them, as it learns to do
     for plain tuples. Otherwise its scans take half of the time of tagging a long text.
     """
-    records = list(map(tuple.__new__, repeat(kind), values))
-    _untrack_all(id(records), len(records))
+    made, records = map(tuple.__new__, repeat(kind), values), list[Any]()
+    while some := list(islice(made, _RECORDS_AT_ONCE)):
+        _untrack_all(id(some), len(some))
+        records += some
     return records
 
 
 def rows_of(kind: Any, offsets: Array, *columns: Iterable[Any]) -> Iterator[list[Any]]:
     """Yields the records of each sentence. A column that is a list costs the collector a scan."""
-    values = zip(*columns, strict=True)
-    return (records_of(kind, islice(values, length)) for length in np.diff(offsets).tolist())
+    return ragged.each_row(records_of(kind, zip(*columns, strict=False)), offsets)
 
 
 @kernel(seconds=lambda _, count: 1e-7 * count, brief=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tagger.data.columns import WORD_COLUMNS
 from tagger.data.document import Document
-from tagger.data.results import Word, records_of
+from tagger.data.results import Word, rows_of
 from tagger.data.tagset import Labels
 from tagger.pipeline.texts import offsets_in_texts, sentence_bounds
 from tagger.report.annotated import Annotated
@@ -27,7 +27,7 @@ def sentences_of(done: Document, places: tuple[Array, Array] | None) -> Iterator
     for name in WORD_COLUMNS:
         columns.append(annotations.columns[name].each() if name in annotations.wanted else _NONE)
     columns += [place.data for place in places] if places else [_NONE, _NONE]
-    return ragged.each_row(records_of(Word, zip(*columns, strict=False)), offsets)
+    return rows_of(Word, offsets, *columns)
 
 
 def texts_of(done: Document) -> Iterator[Annotated]:

@@ -15,7 +15,12 @@ from numba.core.compiler import Compiler
 _OPTIMISATION_LEVEL = 2  # The next makes no faster kernels.
 # These look for comprehensions and array expressions, which a step has only if it may allocate.
 # Leaving them out saves 6% of compiling.
-_IDLE_PASSES = {"inline_closure_likes", "inline_inlinables", "inline_overloads", "nopython_rewrites"}
+_IDLE_PASSES = {
+    "inline_closure_likes",
+    "inline_inlinables",
+    "inline_overloads",
+    "nopython_rewrites",
+}
 
 
 class _KernelLibrary(JITCodeLibrary):

@@ -6,7 +6,8 @@ such calls takes far longer than compiling the work that they do.
 
 import zlib
 from collections.abc import Iterator
-from typing import Any
+from functools import cache
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -27,26 +28,15 @@ from numba.np.arrayobj import populate_array
 class _ReferenceType(types.Type):
     """The address of a named tuple's fields, which lie end to end in words of 64 bits."""
 
-    def __init__(self, kind: Any) -> None:
+    def __init__(self, name: str, members: tuple[tuple[str, Any], ...]) -> None:
         self.fields: dict[str, tuple[int, Any]] = {}  # The first word and the type of each.
         self.words = 0
-        for name, member in zip(kind.fields, kind, strict=True):
-            if isinstance(member, types.BaseNamedTuple):
-                member = _ReferenceType(member)
-            self.fields[name] = self.words, member
-            self.words += (
-                1 + member.ndim if hasattr(member, "ndim") else getattr(member, "words", 1)
-            )
-        self._kind = kind
-        super().__init__(f"Reference({kind})")
-
-    @property
-    def key(self) -> Any:
-        return self._kind
-
-    @property
-    def mangling_args(self) -> tuple[str, tuple[int]]:
-        return self._kind.instance_class.__name__, (zlib.crc32(self.name.encode()),)
+        for field, member in members:
+            self.fields[field] = self.words, member
+            is_array = isinstance(member, types.Array)
+            self.words += 1 + member.ndim if is_array else getattr(member, "words", 1)
+        # numba tells types apart by their names, which it also writes into every symbol.
+        super().__init__(f"{name}_{zlib.crc32(repr(members).encode()):08x}")
 
 
 class Reference:
@@ -54,8 +44,24 @@ class Reference:
 
     def __init__(self, value: Any) -> None:
         self._value, self._words = value, np.array(list(_words_of(value)), np.int64)
-        self._numba_type_ = _ReferenceType(numba.typeof(value))
-        self.address = self._words.ctypes.data
+        self._numba_type_, self.address = _type_of(value), self._words.ctypes.data
+
+
+def _type_of(value: Any) -> Any:
+    if isinstance(value, tuple):
+        members = zip(cast(Any, value)._fields, map(_type_of, value), strict=True)
+        return _tuple_type(type(value).__name__, tuple(members))
+    if isinstance(value, np.ndarray):
+        return _array_type(value.dtype, value.ndim)
+    return numba.typeof(value)
+
+
+_tuple_type = cache(_ReferenceType)
+
+
+@cache
+def _array_type(element: np.dtype[Any], axes: int) -> Any:
+    return types.Array(numba.from_dtype(element), axes, "C")
 
 
 def _words_of(value: Any) -> Iterator[int]:
