@@ -49,6 +49,11 @@ class Spans(NamedTuple):
         bounds = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
         return [text[start:end] for start, end in bounds]
 
+    def packed(self) -> "Spans":
+        """Returns the same strings, without the codes that are no part of them."""
+        offsets = ragged.offsets_of(lengths := self.lengths())
+        return Spans(self.codes[ragged.ranges(self.starts, lengths)], offsets[:-1], offsets[1:])
+
     def distinct(self) -> tuple[list[str], Array]:
         """The different strings, and which of them each one is."""
         numbers, firsts = hashing.number(self.keys())

@@ -10,7 +10,6 @@ from tagger.data.columns import LEMMA, TAG
 from tagger.data.document import Document
 from tagger.data.tagset import Labels
 from tagger.model.lemmas.lemmatiser import CONTEXT, UNINFLECTED, Homographs, homographs, inflects
-from tagger.model.lemmas.ranking import TaggedWords
 from tagger.model.lemmas.tables import plain_form
 from tagger.model.model import Model
 from tagger.pipeline.morphology import Morphologist
@@ -48,13 +47,13 @@ class Refiner:
 
         def compute(new: Array) -> Array:
             written = batch.words.take(firsts[new]).composed().strings()
-            words = TaggedWords.of(
-                list(map(plain_form, written)), tags[firsts[new]], lexis.value.tags
-            )
+            forms = list(map(plain_form, written))
             found = np.empty(len(new), _REMEMBERED)
-            found["lemma"], found["source"] = lemmatiser.lemmas(words)
+            found["lemma"], found["source"] = lemmatiser.lemmas(
+                forms, tags[firsts[new]], lexis.value.tags
+            )
             for place in np.flatnonzero(~np.array(list(map(str.isalpha, written)))).tolist():
-                if _is_respelling(found["lemma"][place], written[place], words.forms[place]):
+                if _is_respelling(found["lemma"][place], written[place], forms[place]):
                     found[place] = written[place], UNINFLECTED
             return found
 

@@ -6,6 +6,7 @@ from string import ascii_lowercase
 import pytest
 
 from tagger import Tagger
+from tagger.data.batch import Spans
 from tagger.model.lemmas.edits import ending_keys
 from tests.helpers import lemmas, rows, treebank
 
@@ -98,4 +99,4 @@ def test_a_number_keeps_its_form_unless_it_has_an_ending(write):
 
 def test_different_endings_have_different_keys():
     endings = list(map("".join, product(ascii_lowercase, repeat=3)))
-    assert len(set(ending_keys(endings)[:, 3].tolist())) == len(endings)
+    assert len(set(ending_keys(Spans.of(endings), 3)[:, 3].tolist())) == len(endings)

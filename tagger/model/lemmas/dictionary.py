@@ -9,7 +9,6 @@ from tagger.data.entries import Entries
 from tagger.data.tagset import Labels, labels_of
 from tagger.model.lemmas.tables import (
     StringRows,
-    count_among,
     key_set,
     keys_of_strings,
     lowered,
@@ -59,13 +58,6 @@ class Dictionary(NamedTuple):
         )
         keys, numbers, counts, classes = map(np.concatenate, pairs)
         return _sorted(keys, numbers, counts, classes, strings, np.union1d(self.words, other.words))
-
-    def lists(self, words: Array, classes: Array) -> Array:
-        """Takes the keys of words in lower case. Returns whether each is a lemma of its class."""
-        keys = hashing.mixed(
-            words[:, None], np.stack([classes, np.full_like(classes, ANY_CLASS)], 1)
-        )
-        return np.asarray(count_among(keys, self.words).any(1))
 
 
 def _sorted(

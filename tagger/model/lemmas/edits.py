@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagger.data.batch import Spans
 from tagger.data.tagset import JOINT
-from tagger.model.lemmas.tables import lowered
-from tagger.runtime import hashing
-from tagger.runtime.compiled import Array
+from tagger.model.lemmas.tables import keys_of_strings, lowered
+from tagger.runtime.compiled import Array, int64, kernel, step
+from tagger.runtime.hashing import Key, mix
 
 LONGEST_ENDING = 12
 _LONGEST_WORD = 60  # In which to look for a prefix.
@@ -60,11 +61,29 @@ class Edit(NamedTuple):
         return " and ".join(changes) or "no change"
 
 
-def ending_keys(words: list[str], longest: int = LONGEST_ENDING) -> Array:
+UNCHANGED = keys_of_strings([Edit.between("", "").name])[0]
+
+
+@step
+def ending_key(letters: Array, length: int) -> Key:
+    """Returns the key of so many of the last letters. A shorter word counts as padded."""
+    key = np.uint64(1)
+    for back in range(1, length + 1):
+        key = mix(key, int64(letters[-back]) if back <= len(letters) else 0)
+    return key
+
+
+def ending_keys(words: Spans, longest: int) -> Array:
     """Returns (words, longest + 1): the key of each word's last 0, 1, 2... letters."""
-    backwards = np.array([word[: -longest - 1 : -1] for word in words], f"U{longest}")
-    letters = backwards.view(np.uint32).reshape(len(words), longest).astype(np.uint64)
-    keys = np.ones((len(words), longest + 1), np.uint64)
-    for length in range(longest):
-        keys[:, length + 1] = hashing.mixed(keys[:, length], letters[:, length])
+    keys = np.empty((len(words.starts), longest + 1), np.uint64)
+    _fill_ending_keys(words, keys)
     return keys
+
+
+@kernel(seconds=lambda _, keys: 2e-5 * keys.size)
+def _fill_ending_keys(words: Spans, keys: Array) -> None:
+    for word in range(len(keys)):
+        for length in range(keys.shape[1]):
+            keys[word, length] = ending_key(
+                words.codes[words.starts[word] : words.ends[word]], length
+            )

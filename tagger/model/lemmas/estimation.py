@@ -13,15 +13,10 @@ from tagger.model.counts import Counts
 from tagger.model.lemmas.dictionary import Dictionary
 from tagger.model.lemmas.edits import Edit, ending_keys
 from tagger.model.lemmas.lemmatiser import AUXILIARY, Lemmatiser, inflects
-from tagger.model.lemmas.ranking import (
-    ENDING_LENGTHS,
-    LEVELS,
-    Answers,
-    EditTable,
-    TaggedWords,
-    candidate_lemmas,
-)
+from tagger.model.lemmas.options import ENDING_LENGTHS, LEVELS, EditTable
+from tagger.model.lemmas.ranking import Answers, candidate_lemmas
 from tagger.model.lemmas.tables import StringRows, key_set, keys_of_strings, lowered, shortened
+from tagger.model.lemmas.words import LOWER_CASE, WORD_CLASS, WRITTEN, TaggedWords
 from tagger.model.morphology.parts import TagKeys
 from tagger.runtime import hashing, ragged
 from tagger.runtime.compiled import Array
@@ -50,7 +45,7 @@ def estimate_lemmatiser(counts: Counts, dictionary: Dictionary | None, seed: int
     attested = compress(counts.words, counts.word_totals() >= _LEAST_IN_LARGE * counts.is_pruned)
     vocabulary = [*map(lowered, attested), *counts.classes]
     table, edits = _edit_table(words, lemmas, np.unique(key_set(keys_of_strings(vocabulary))))
-    ranker = _ranker(words, Answers(lemmas, edits), table, dictionary, seed)
+    ranker = _ranker(words, lemmas, edits, table, dictionary, seed)
     auxiliaries = Counter[str]()
     for entry, count in seen.items():
         auxiliaries[entry.lemma] += round(count) * (entry.upos == AUXILIARY)
@@ -71,7 +66,7 @@ def _is_one_off(features: str) -> bool:
 def _known(words: TaggedWords, lemmas: list[str], counts: Array) -> StringRows:
     """A word has several lemmas only under its whole tag, and only if each is well attested."""
     keys, (names, numbers) = (
-        hashing.mixed(words.levels, keys_of_strings(words.forms)[:, None]),
+        hashing.mixed(words.levels, words.keys[:, [WRITTEN]]),
         labels_of(lemmas),
     )
     rows = StringRows.of(keys.ravel(), Labels(names, numbers.repeat(3)), counts.repeat(3))
@@ -88,7 +83,7 @@ def _edit_table(
 ) -> tuple[EditTable, Array]:
     """Also returns the number of each word's edit, or -1 if it can fit no other word."""
     lower = list(map(lowered, lemmas))
-    pairs = list(zip(words.lower, lower, strict=True))
+    pairs = list(zip(words.spans(LOWER_CASE).strings(), lower, strict=True))
     found = {pair: Edit.between(*pair) for pair in set(pairs)}
     # From "went" to "go" fits no other word.
     behind = Counter(
@@ -105,8 +100,11 @@ def _edit_table(
     # An ending leads to an edit if it holds all that the edit removes.
     removed = np.array([len(found[pair].old_end) for pair in pairs], np.int64)
     leads = (np.arange(ENDING_LENGTHS + 1) >= removed[:, None]) & (edits[:, None] >= 0)
-    endings, lemma_keys = ending_keys(words.lower, ENDING_LENGTHS), keys_of_strings(lower)
-    types = hashing.mixed(keys_of_strings(words.lower), lemma_keys)
+    endings, lemma_keys = (
+        ending_keys(words.spans(LOWER_CASE), ENDING_LENGTHS),
+        keys_of_strings(lower),
+    )
+    types = hashing.mixed(words.keys[:, LOWER_CASE], lemma_keys)
     keys, labels = [], []
     for level in words.levels[:, LEVELS].T:
         distinct = hashing.number(hashing.mixed(types, level))[1]
@@ -115,25 +113,30 @@ def _edit_table(
     each = np.concatenate(labels)
     rows = StringRows.of(shortened(np.concatenate(keys)), Labels([], each), np.ones(len(each)))
     kept = np.arange(len(rows.keys)) - rows.find(rows.keys)[0] < _EDITS_PER_ENDING
-    known = key_set(hashing.mixed(lemma_keys, words.levels[:, 2])[distinct])
+    known = key_set(hashing.mixed(lemma_keys, words.levels[:, WORD_CLASS])[distinct])
     columns = rows.keys[kept], rows.numbers[kept], rows.weights[kept]
     strings = [list(edit[1:]) for edit in listed]
     return EditTable(strings, regular, *columns, known, vocabulary), edits
 
 
 def _ranker(
-    words: TaggedWords, answers: Answers, table: EditTable, dictionary: Dictionary | None, seed: int
+    words: TaggedWords,
+    lemmas: list[str],
+    edits: Array,
+    table: EditTable,
+    dictionary: Dictionary | None,
+    seed: int,
 ) -> Classifier:
     """Each word with its tag is one example however common it is, since new words are rare ones."""
-    if not answers.lemmas:
+    if not lemmas:
         return Classifier(np.zeros(1, np.float32), SparseRows.empty())
-    chosen = np.sort(np.random.default_rng(seed).permutation(len(answers.lemmas))[:_MOST_EXAMPLES])
-    lemmas = np.array(answers.lemmas, object)[chosen]
-    answers = Answers(lemmas.tolist(), answers.edits[chosen])
+    chosen = np.sort(np.random.default_rng(seed).permutation(len(lemmas))[:_MOST_EXAMPLES])
+    lemmas = [lemmas[place] for place in chosen.tolist()]
+    answers = Answers(keys_of_strings(list(map(lowered, lemmas))), edits[chosen])
     ranked = candidate_lemmas(words.take(chosen), table, dictionary, answers)
     offsets = ranked.candidates.offsets
     owners = ragged.owners(offsets)
-    is_right = ranked.lemmas == lemmas[owners]
+    is_right = ranked.lemmas.keys() == keys_of_strings(lemmas)[owners]
     is_example = (np.bincount(owners, is_right) > 0) & (np.diff(offsets) > 1)
     kept, offsets = is_example[owners], ragged.offsets_of(np.diff(offsets)[is_example])
     targets = Targets.of(np.flatnonzero(is_right[kept]) - offsets[:-1])

@@ -16,14 +16,18 @@ import numpy as np
 from tagger.classify.loglinear import NO_FEATURE, Candidates, Classifier, candidate_scores
 from tagger.data.batch import Batch
 from tagger.model.lemmas.dictionary import Dictionary
-from tagger.model.lemmas.ranking import EditTable, TaggedWords, candidate_lemmas
+from tagger.model.lemmas.options import EditTable
+from tagger.model.lemmas.ranking import candidate_lemmas
 from tagger.model.lemmas.tables import StringRows, keys_of_strings, plain_form
+from tagger.model.lemmas.words import LOWER_CASE, WORD_CLASS, WRITTEN, TaggedWords
 from tagger.model.morphology.context import Lexis, context_of
+from tagger.model.morphology.parts import TagKeys
 from tagger.runtime import hashing, ragged
 from tagger.runtime.compiled import Array, Handle
 from tagger.runtime.forking import lazy
 
 SOURCES = GIVEN, CORPUS, CONTEXT, UNINFLECTED, DICTIONARY, EDIT, CLOSED = range(7)
+_SOURCE_BY_COUNT = np.array([EDIT, CORPUS, CONTEXT])  # Of a word's lemmas in the corpus.
 AUXILIARY = "AUX"
 _LETTERS = re.compile(r"[^\W\d_]")
 # Handles, addresses, numbers and codes. A number may take an ending after a mark, as in "2000-ben".
@@ -47,20 +51,22 @@ class Lemmatiser:
         both = self.dictionary and self.overrides and self.dictionary.joined(self.overrides)
         return both or self.dictionary or self.overrides
 
-    def lemmas(self, words: TaggedWords) -> tuple[Array, Array]:
+    def lemmas(self, forms: list[str], tags: Array, keys: TagKeys) -> tuple[Array, Array]:
         """Returns each word's lemma, whatever its context, and which of the SOURCES gave it."""
-        lemmas, (firsts, counts) = np.array(words.forms, object), self.known_rows(words)
-        sources = np.select([counts > 1, counts > 0], [CONTEXT, CORPUS], EDIT)
+        words, lemmas = TaggedWords.of(forms, tags, keys), np.array(forms, object)
+        firsts, counts = self.known_rows(words)
+        sources = _SOURCE_BY_COUNT.take(counts, mode="clip")
         lemmas[counts > 0] = self.known.strings(firsts[counts > 0])
+        sources[(counts == 0) & _is_letter_name(words)] = UNINFLECTED
         for place in np.flatnonzero(counts == 0).tolist():
-            if not inflects(words.forms[place]) or _is_letter_name(words, place):
+            if not inflects(forms[place]):
                 sources[place] = UNINFLECTED
         if len(new := np.flatnonzero(sources == EDIT)):
             lemmas[new], is_listed = self._ranked(words.take(new), self.every_dictionary)
             sources[new[is_listed]] = DICTIONARY
         self._hold_to_auxiliaries(words, lemmas, sources)
         if self.overrides:
-            listed = np.flatnonzero(self.overrides.forms.find(keys_of_strings(words.lower))[1])
+            listed = np.flatnonzero(self.overrides.forms.find(words.keys[:, LOWER_CASE])[1])
             if len(listed):
                 found, binds = self._ranked(words.take(listed), self.overrides)
                 lemmas[listed[binds]], sources[listed[binds]] = found[binds], GIVEN
@@ -68,9 +74,10 @@ class Lemmatiser:
 
     def _hold_to_auxiliaries(self, words: TaggedWords, lemmas: Array, sources: Array) -> None:
         """A language has a closed list of them, so a new form is of the one that starts like it."""
-        is_guessed = (sources == EDIT) & (words.levels[:, 2] == _AUXILIARY_KEY)
+        is_guessed = (sources == EDIT) & (words.levels[:, WORD_CLASS] == _AUXILIARY_KEY)
         for place in np.flatnonzero(is_guessed).tolist() if self.auxiliaries else ():
-            shared = [len(commonprefix([words.lower[place], one])) for one in self.auxiliaries]
+            lower = words.spans(LOWER_CASE).string(place)
+            shared = [len(commonprefix([lower, one])) for one in self.auxiliaries]
             if lemmas[place] not in self.auxiliaries and max(shared) >= 2:
                 lemmas[place], sources[place] = self.auxiliaries[np.argmax(shared)], CLOSED
 
@@ -79,10 +86,7 @@ class Lemmatiser:
 
         The finest level of its tag is tried first, and its own letter case before lower case.
         """
-        forms = np.stack([keys_of_strings(words.forms), keys_of_strings(words.lower)], 1)
-        is_letter = np.flatnonzero(np.fromiter(map(len, words.forms), np.int64) == 1)
-        names = is_letter[np.isin(words.levels[is_letter, 2], _NOUNS)]  # As in "T cells".
-        forms[names, 1] = forms[names, 0]
+        forms = np.where(_is_letter_name(words)[:, None], words.keys[:, [WRITTEN]], words.keys)
         keys = hashing.mixed(words.levels[:, :, None], forms[:, None, :]).reshape(len(forms), -1)
         firsts, counts = self.known.find(keys)
         best = np.arange(len(forms)), (counts > 0).argmax(1)
@@ -91,17 +95,18 @@ class Lemmatiser:
     def _ranked(self, words: TaggedWords, dictionary: Dictionary | None) -> tuple[Array, Array]:
         ranked = candidate_lemmas(words, self.table, dictionary)
         scores = candidate_scores(self.ranker, ranked.features, ranked.candidates)
-        return ranked.lemmas[
-            ragged.argmax(scores, ranked.candidates.offsets)
-        ], ranked.is_listed_form
+        best = ranked.lemmas.take(ragged.argmax(scores, ranked.candidates.offsets))
+        return np.array(best.packed().strings(), object), ranked.is_listed_form
 
 
 def inflects(word: str) -> bool:
     return word.isalpha() or bool(_LETTERS.search(word) and not _NO_WORD.search(word))
 
 
-def _is_letter_name(words: TaggedWords, place: int) -> bool:
-    return len(words.forms[place]) == 1 and words.levels[place, 2] in _NOUNS
+def _is_letter_name(words: TaggedWords) -> Array:
+    """Returns whether each is a noun of one letter, as in "T cells"."""
+    is_letter = words.ends[:, WRITTEN] - words.starts[:, WRITTEN] == 1
+    return np.asarray(is_letter & (words.levels[:, WORD_CLASS, None] == _NOUNS).any(1))
 
 
 class Homographs(NamedTuple):

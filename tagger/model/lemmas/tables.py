@@ -9,9 +9,11 @@ from tagger.data.batch import Spans
 from tagger.data.characters import DOTTED_I, PLAIN, codes_of, composed
 from tagger.data.tagset import Labels
 from tagger.runtime import ragged
-from tagger.runtime.compiled import F32, I32, I64, U32, U64, Array
+from tagger.runtime.compiled import F32, I32, I64, U32, U64, Array, float64, int64, kernel, step
+from tagger.runtime.hashing import Key
 
 _SHORT = np.uint64(2**64 - 2**24)  # The top 40 bits.
+_GUESSES = 3
 
 
 class StringRows(NamedTuple):
@@ -40,7 +42,9 @@ class StringRows(NamedTuple):
 
     def find(self, keys: Array) -> tuple[Array, Array]:
         """Returns the first row of each key, and how many it has."""
-        return ranges_in(self.keys, keys)
+        firsts, counts = np.empty((2, keys.size), np.int64)
+        _find(self.keys, keys.flatten(), firsts, counts)
+        return firsts.reshape(keys.shape), counts.reshape(keys.shape)
 
     def rows_for(self, keys: Array) -> tuple[Array, Array]:
         """Returns all rows of these keys, after the place among the keys that each one answers."""
@@ -49,35 +53,51 @@ class StringRows(NamedTuple):
 
     def strings(self, rows: Array) -> list[str]:
         starts, ends = self.bounds[self.numbers[rows]], self.bounds[self.numbers[rows] + 1]
-        offsets = ragged.offsets_of(ends - starts)
-        return Spans(
-            self.letters[ragged.ranges(starts, ends - starts)], offsets[:-1], offsets[1:]
-        ).strings()
+        return Spans(self.letters, starts, ends).packed().strings()
 
 
-def shortened(keys: Array) -> Array:
+@step
+def shortened(keys: Key) -> Key:
     """Such keys take half of the room in a model's file. About one in a million is mistaken."""
-    return np.asarray(keys & _SHORT)
+    return keys & _SHORT
 
 
 def key_set(keys: Array) -> Array:
     return np.sort(shortened(keys))
 
 
-def count_among(keys: Array, known: Array) -> Array:
-    """Returns how often each key occurs in a `key_set`."""
-    return ranges_in(known, shortened(keys))[1]
+@step
+def count_among(known: Array, key: Key) -> int:
+    """Returns how often the key occurs in a `key_set`."""
+    first, last = rows_with(known, shortened(key))
+    return last - first
 
 
-def ranges_in(known: Array, keys: Array) -> tuple[Array, Array]:
-    """Returns where each key first stands among the sorted ones that are `known`, and how often.
+@step
+def rows_with(known: Array, key: Key) -> tuple[int, int]:
+    """Returns where the key starts and ends among the sorted ones that are `known`.
 
-    Searching in order keeps to the processor's cache.
+    Keys are spread evenly, so interpolation comes close with a few reads of memory.
     """
-    order, (firsts, ends) = keys.ravel().argsort(), np.empty((2, keys.size), np.int64)
-    ordered = keys.ravel()[order]
-    firsts[order], ends[order] = known.searchsorted(ordered), known.searchsorted(ordered, "right")
-    return firsts.reshape(keys.shape), (ends - firsts).reshape(keys.shape)
+    first, density = 0, len(known) / 2.0**64
+    for _ in range(_GUESSES if len(known) else 0):
+        first += int64((float64(key) - float64(known[first])) * density)
+        first = min(max(first, 0), len(known) - 1)
+    while first and known[first - 1] >= key:
+        first -= 1
+    while first < len(known) and known[first] < key:
+        first += 1
+    last = first
+    while last < len(known) and known[last] == key:
+        last += 1
+    return first, last
+
+
+@kernel(seconds=lambda _, keys, *rest: 2e-5 * len(keys))
+def _find(known: Array, keys: Array, firsts: Array, counts: Array) -> None:
+    for place in range(len(keys)):
+        first, last = rows_with(known, keys[place])
+        firsts[place], counts[place] = first, last - first
 
 
 def plain_form(word: str) -> str:

@@ -106,6 +106,7 @@ def _lemmatiser(lemmatiser: Lemmatiser) -> _Checks:
         yield from _classifier(classifier, 1)
     yield "edits", table.edits[:1] == [[""] * 4] and all(len(one) == 4 for one in table.edits)
     yield "edits", lemmatiser.table.regular > 0
+    yield "lemmas", all(map(_is_sorted, (table.endings, table.lemmas, table.words)))
     yield (
         "edits",
         len(table.endings) == len(table.numbers) == len(table.uses)
@@ -124,10 +125,14 @@ def _lemmatiser(lemmatiser: Lemmatiser) -> _Checks:
         )
 
 
+def _is_sorted(keys: Array) -> bool:
+    return bool(np.all(keys[1:] >= keys[:-1]))
+
+
 def _are_strings(rows: StringRows) -> bool:
     return (
         len(rows.keys) == len(rows.numbers) == len(rows.weights)
-        and bool(np.all(rows.keys[1:] >= rows.keys[:-1]))
+        and _is_sorted(rows.keys)
         and _within(rows.weights, 0, 1e18)
         and _within(rows.numbers, 0, len(rows.bounds) - 2)
         and _within(rows.bounds, 0, len(rows.letters))
