@@ -29,8 +29,8 @@ from tagger.runtime.hashing import MISSING, Key, find, mix, prefetch_bucket
 from tagger.text.identity import CASELESS, INITIAL, Tokens
 from tagger.text.spelling import Spelled, SpelledWord, spell_into, word_at
 
-MOST_WORDS, MOST_CANDIDATES = 180_000, 900_000
-_WORDS_AT_ONCE = 16
+MOST_WORDS, MOST_CANDIDATES = 140_000, 550_000
+_WORDS_AT_ONCE, _LETTERS_AT_ONCE = 16, 1000
 EDGE = 0  # The entry of the sentence boundary.
 # A word in a case class.
 ENTRY = records(
@@ -72,7 +72,7 @@ class NewWords(NamedTuple):
 
     @classmethod
     def empty(cls, tags: int) -> Self:
-        spelled = Spelled.empty(_WORDS_AT_ONCE, _WORDS_AT_ONCE * limits.TOKEN_CHARACTERS)
+        spelled = Spelled.empty(_WORDS_AT_ONCE, _LETTERS_AT_ONCE + limits.TOKEN_CHARACTERS)
         tokens, counts = np.empty((2, _WORDS_AT_ONCE), np.int64)
         features = np.empty((_WORDS_AT_ONCE, MOST_FEATURES), np.uint64)
         return cls(tokens, spelled, features, counts, np.empty(tags, np.float32))
@@ -86,18 +86,19 @@ def look_up(
     _make_room(model, memo, len(tokens.keys))
     for token in range(len(tokens.keys)):
         prefetch_bucket(memo.table, _key(tokens, given, token))
-    count = 0
+    count = letters = 0
     for token in range(len(tokens.keys)):
         key = _key(tokens, given, token)
         number = find(memo.table, key)
         if number == MISSING:
             number, new.tokens[count], count = memo.sizes[0].entries + count, token, count + 1
             hashing.put(memo.table, key, number)
+            letters += tokens.words.ends[token] - tokens.words.starts[token]
         entries[token] = number
         prefetch(memo.entries, number)
-        if count == _WORDS_AT_ONCE or token == len(tokens.keys) - 1:
+        if count == _WORDS_AT_ONCE or letters > _LETTERS_AT_ONCE or token == len(tokens.keys) - 1:
             _add_words(model, memo, new, tokens, given, count)
-            count = 0
+            count = letters = 0
 
 
 @step

@@ -69,7 +69,7 @@ class Morphologist:
         """Returns them for the classifier, without the parts that a word's candidates share."""
         owners, has_part = ragged.owners(proposal.offsets), self._labels[proposal.candidates]
         has_part &= ~np.logical_and.reduceat(has_part, proposal.offsets[:-1])[owners]
-        numbers, labels = np.nonzero(has_part)
+        numbers, labels = np.divmod(np.flatnonzero(has_part), has_part.shape[1])
         offsets = ragged.offsets_of(np.bincount(numbers, minlength=len(owners)))
         priors = _POSTERIOR_WEIGHT * np.log(proposal.posteriors)
         return Candidates(proposal.offsets, owners, offsets, labels, priors.astype(np.float32))

@@ -80,7 +80,10 @@ class Segmenter:
         self._conventions, self._by_unit, self._boundaries = conventions, by_unit, boundaries
         self._vocabulary = Handle(cast(Vocabulary, vocabulary))
         self._marks = boundaries.contested_marks if boundaries else ""
-        self._contested, self._learned = contested_table(self._marks), Cache(_LEARNED, _MOST_CHUNKS)
+        self._contested, self._learned = (
+            contested_table(self._marks),
+            Cache(_LEARNED, _MOST_CHUNKS // 2),
+        )
         self._splitter = WordSplitter(conventions)
         self._forget()
 

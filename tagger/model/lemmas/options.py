@@ -86,7 +86,7 @@ def options_of(
         letters[: len(listed.letters)] = listed.letters
         options = np.empty(len(listed.options) + room, OPTION)
         found = Options(options, np.zeros_like(listed.offsets), letters)
-        if _fill(Handle(words), own_edits, table.handle, listed, likely, found):
+        if _fill(words, own_edits, table.handle, listed, likely, found):
             return found
         room *= 4
 

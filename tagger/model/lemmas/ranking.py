@@ -13,7 +13,7 @@ from tagger.model.lemmas.options import EditTable, Options, options_of
 from tagger.model.lemmas.tables import count_among, rows_with
 from tagger.model.lemmas.words import LOWER_CASE, WORD_CLASS, TaggedWords
 from tagger.model.morphology.parts import MOST_PARTS
-from tagger.runtime.compiled import Array, Handle, Record, int64, kernel, step
+from tagger.runtime.compiled import Array, Record, int64, kernel, step
 from tagger.runtime.hashing import Key, key_of, mix
 
 # Chosen on the dev sets, with a list of French words and with UniMorph's North Sami.
@@ -88,7 +88,7 @@ def candidate_lemmas(
         np.zeros(count + 1, np.int64),
         np.empty(count, np.bool_),
     )
-    _fill(Handle(words), found, _Attested(table.lemmas, table.words, *listed), answers.keys, room)
+    _fill(words, found, _Attested(table.lemmas, table.words, *listed), answers.keys, room)
     kept = slice(room.offsets[-1])
     lemmas = Spans(found.letters, found.options["start"], found.options["end"])
     candidates = Candidates.with_own_features(room.offsets, room.priors[kept])

@@ -57,11 +57,12 @@ def _tally(columns: list[list[Any]], record: Any, name: str) -> dict[Any, float]
     kinds = [*_fields(record).values(), float]
     if not all(conform(*pair) for pair in zip(columns, kinds, strict=True)):
         raise TypeError(f"{name} is not a tally of {record}")
-    *keys, counts = (
-        map(tuple, column) if get_origin(kind) is tuple else column
-        for column, kind in zip(columns, kinds, strict=True)
+    shared: dict[str, str] = {}  # Most of the strings are a few tags, which need one copy each.
+    keys = (
+        map(tuple, column) if get_origin(kind) is tuple else map(shared.setdefault, column, column)
+        for column, kind in zip(columns[:-1], kinds, strict=False)
     )
-    return dict(zip(map(record._make, zip(*keys, strict=True)), counts, strict=True))
+    return dict(zip(map(record._make, zip(*keys, strict=True)), columns[-1], strict=True))
 
 
 def conform(values: list[Any], kind: Any) -> bool:
