@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.data.batch import Spans
-from tagger.data.characters import CHARACTERS, MARK, PUNCTUATION, SEPARATOR
+from tagger.data.characters import CHARACTERS, DIGIT, LOWER, MARK, PUNCTUATION, SEPARATOR
 from tagger.runtime.compiled import Array, kernel, step, unsigned
 
 LINE_FEED, CARRIAGE_RETURN = 10, 13
+_FIRST_WIDE = 0x3000
 
 
 class Chunks(NamedTuple):
@@ -23,10 +24,21 @@ def ends_line(codes: Array, position: int) -> bool:
     return bool(code == LINE_FEED or (code == CARRIAGE_RETURN and codes[position + 1] != LINE_FEED))
 
 
+@step
+def _meets_wide_mark(codes: Array, position: int, characters: Array) -> bool:
+    """Whether a letter or digit meets East Asian punctuation here, other than inside a number."""
+    for mark, other in ((position, position - 1), (position - 1, position)):
+        is_wide = codes[mark] >= _FIRST_WIDE and characters[codes[mark]].kind == PUNCTUATION
+        if is_wide and LOWER <= characters[codes[other]].kind <= DIGIT:
+            return not characters[codes[mark - 1]].kind == characters[codes[mark + 1]].kind == DIGIT
+    return False
+
+
 def scan(codes: Array, widest_space: int, by_unit: bool = False) -> Chunks:
     """`widest_space` is the last kind of character that separates chunks.
 
     In prose, a script without spaces also starts a chunk after punctuation or, `by_unit`, anywhere.
+    Its marks then stand apart too, so that few chunks are new to the rules.
     """
     edges, line_ends = np.empty(2 * len(codes), np.int64), np.empty(len(codes), np.int64)
     count, lines = _scan(codes, CHARACTERS, widest_space, by_unit, edges, line_ends)
@@ -53,6 +65,13 @@ def _scan(
                 edges[count] = edges[count + 1] = position
                 count += 2
             in_unit = character.unspaced
+        elif (
+            by_unit
+            and not (is_space or was_space)
+            and _meets_wide_mark(codes, position, characters)
+        ):
+            edges[count] = edges[count + 1] = position
+            count += 2
         edges[unsigned(count)] = position  # Always written, so that no branch is mispredicted.
         count += int(is_space != was_space)
         was_space = is_space

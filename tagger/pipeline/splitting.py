@@ -27,7 +27,7 @@ _UNITS = Pruning(ratio=0.002, most=16, beam=6.0, margin=5.0)
 class Splitter:
     def __init__(self, model: Model) -> None:
         layer = cast(Layer, model.units)
-        self._model, self._decoder, self._tags = (
+        self._model, self.decoder, self._tags = (
             model,
             Decoder(layer, _UNITS if model.cuts_units else NARROW),
             [t[1:] for t in layer.tags],
@@ -41,7 +41,7 @@ class Splitter:
         return Expander(counts.multiwords, frozenset(counts.words).__contains__)
 
     def split(self, document: Document) -> None:
-        tags = self._decoder.best_path(document.batch)
+        tags = self.decoder.best_path(document.batch)
         if len(tags) and self._places.any():
             tags = tags[self._join(document, self._places[tags])]
         if self._has_several[tags].any():

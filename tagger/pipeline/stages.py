@@ -91,7 +91,9 @@ class Pipeline:
         """Score the commonest words of the vocabulary now, rather than in the first calls."""
         counts = self.model.counts
         common = np.argsort(-counts.word_totals(), kind="stable")[:_PREPARED_WORDS]
-        self.narrow.prepare([counts.words[number] for number in common.tolist()])
+        words = [counts.words[number] for number in common.tolist()]
+        self.narrow.prepare(words)
+        self.tokenizer.prepare(words)
 
     def stream(
         self, documents: Iterable[Document], request: Request, jobs: int | None = None

@@ -13,6 +13,7 @@ from tagger.data.document import Document, Origin, Place
 from tagger.data.raw import BETWEEN_PASSAGES, Input, Passages, Prose
 from tagger.errors import ProseError, TaggerError, at_line
 from tagger.model.model import Model
+from tagger.model.units import units_of
 from tagger.runtime.compiled import Array
 from tagger.runtime.forking import lazy
 from tagger.runtime.parallel import ordered_map
@@ -69,6 +70,11 @@ class Tokenizer:
             for start in range(0, len(text), size)
         )
         return self.documents(stretches, jobs)
+
+    def prepare(self, words: list[str]) -> None:
+        """Scores the units of these words ahead of any text, if the model finds words by them."""
+        if self._by_unit:
+            self._splitter.decoder.prepare(units_of(words)[0].distinct()[0])
 
     def expand(self, tokens: Batch) -> tuple[Document, Array]:
         """Takes another library's tokens. Returns their words, and the first word of each token."""

@@ -59,7 +59,7 @@ def ordered_map(
     with _threads(jobs - 1) as helpers:
         for chunk in chain(head, chunks):
             under_way.append((chunk, helpers.submit(work, chunk)))
-            if len(under_way) > ahead * jobs:
+            while under_way and (len(under_way) > ahead * jobs or under_way[0][1].done()):
                 yield oldest_result()
         while under_way:
             yield oldest_result()

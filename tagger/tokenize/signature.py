@@ -27,7 +27,7 @@ _LONG = 4  # From here on, no rule counts a word's letters.
 # The rules know a word that is _ALONE by name, and see the letters before one that is _BOUND.
 _ALONE, _BOUND = 8, 9
 _NO_SIGNATURE = np.uint64(0)
-_S = ord("s")
+_S, _ROMAN = ord("s"), tuple(map(ord, "IVX"))
 
 
 def listed_words(conventions: Conventions) -> Array:
@@ -99,19 +99,23 @@ def _of_word(word: Array, characters: Array, listed: Array) -> Key:
     if len(word) == 0:
         return _NO_SIGNATURE
     head, tail = characters[word[0]], characters[word[-1]]
-    is_unit, digits, is_plain = head.unspaced and len(word) == 1, 0, True
+    is_unit, is_plain = head.unspaced and len(word) == 1, True
+    digits = capitals = romans = 0
     for place in range(len(word)):
         character = characters[word[place]]
         digits += character.kind == DIGIT
-        is_plain &= (character.regular or is_unit) and (character.kind != UPPER or place == 0)
+        capitals += character.kind == UPPER
+        romans += word[place] in _ROMAN
+        is_plain &= character.regular or is_unit
     may_have_unit = head.kind == DIGIT and tail.kind == LOWER
     entry = _entry(word, characters, listed)
-    if not is_plain or may_have_unit or (head.kind == UPPER and digits > 0) or entry == _BOUND:
+    if not is_plain or may_have_unit or (capitals and digits) or entry == _BOUND:
         return _NO_SIGNATURE
-    if entry == _ALONE or (len(word) == 1 and head.kind in (LOWER, UPPER)):
+    if entry == _ALONE or romans == len(word) or (len(word) == 1 and head.kind in (LOWER, UPPER)):
         return key_of(word, 0, len(word))
     kind = 4 * int64(head.kind) + int64(digits > 0) + int64(digits == len(word))
-    kind = (4 * kind + 2 * int64(tail.kind == DIGIT) + int64(word[-1] == _S)) * _ALONE + entry
+    kind = 4 * kind + int64(capitals > (head.kind == UPPER)) + int64(capitals == len(word))
+    kind = (4 * kind + 2 * int64(tail.kind == DIGIT) + int64(tail.lower == _S)) * _ALONE + entry
     return mix(kind, len(word) if head.kind == DIGIT else min(len(word), _LONG))
 
 
