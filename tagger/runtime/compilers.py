@@ -11,6 +11,9 @@ from typing import Any
 from llvmlite import binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.typed_passes import NativeLowering
+
+from tagger.runtime.indexing import DirectLowering
 
 _OPTIMISATION_LEVEL = 2  # The next makes no faster kernels.
 # These look for comprehensions and array expressions, which a step has only if it may allocate.
@@ -66,6 +69,10 @@ class StepCompiler(KernelCompiler):
     def define_pipelines(self) -> list[Any]:
         (pipeline,) = super().define_pipelines()
         idle = () if self.state.flags.nrt else _IDLE_PASSES
-        pipeline.passes = [one for one in pipeline.passes if one[0].name() not in idle]
+        pipeline.passes = [
+            (DirectLowering if kind is NativeLowering else kind, description)
+            for kind, description in pipeline.passes
+            if kind.name() not in idle
+        ]
         pipeline.finalize()
         return [pipeline]

@@ -11,7 +11,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload, register_jitable
+from numba.extending import lower_builtin, overload, register_jitable, type_callable
 
 from tagger.runtime.compilers import KernelCompiler, StepCompiler
 from tagger.runtime.forking import unforked
@@ -88,22 +88,21 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
             yield from _nested(constant)
 
 
-@intrinsic
-def _prefetch(_: Any, array: Any, position: Any) -> Any:
-    def build(context: Any, builder: Any, _: Any, values: Any) -> None:
-        data = context.make_array(array)(context, builder, values[0]).data
-        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_reading, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
-        builder.call(function, [address, for_reading, keep_close, is_data])
-
-    return types.void(array, types.int64), build
+@type_callable(prefetch)
+def _type_of_prefetch(_: Any) -> Any:
+    return lambda array, position: types.void
 
 
-@overload(prefetch, jit_options=_AS_STEP)
-def _compiled_prefetch(array, position):  # type: ignore[no-untyped-def]
-    return lambda array, position: _prefetch(array, position)
+@lower_builtin(prefetch, types.Array, types.Integer)
+def _prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.data_model_manager[signature.args[0]].get(builder, values[0], "data")
+    position = context.cast(builder, values[1], signature.args[1], types.intp)
+    address = builder.bitcast(builder.gep(data, [position]), cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    for_reading, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
+    builder.call(function, [address, for_reading, keep_close, is_data])
+    return context.get_dummy_value()
 
 
 # From Python's stable C interface.
