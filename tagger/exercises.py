@@ -2,19 +2,24 @@
 
 import io
 import math
+import multiprocessing
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tagger import limits
 from tagger.api import Tagger
+from tagger.catalogue import open_model
 from tagger.evaluation import evaluate
 from tagger.formats.corpora.loading import read_corpus
 from tagger.formats.reading import Reading
 from tagger.formats.source import opened
 from tagger.hmm import HMM
 from tagger.pipeline.job import Job
-from tagger.pipeline.stages import Request
+from tagger.pipeline.stages import Pipeline, Request
 from tagger.pipeline.warming import varied_text
 from tagger.runtime.compiled import expect
+from tagger.runtime.parallel import cores
 
 _FORMATS = ("conllu", "tsv", "csv", "jsonl", "slash", "vrt")
 # A token whose words are not its parts, so that a model learns to expand tokens.
@@ -75,7 +80,32 @@ def classroom() -> None:
     model.sample(2)
 
 
-def run_all() -> None:
+def decoding() -> None:
+    """Reaches the kernels that take tokens, which are half of the work."""
+    warnings.simplefilter("ignore")  # The first process meets the same faults, and reports them.
     expect(math.inf)
+    tagger = Tagger.load()
+    words = varied_text(tagger.model).split()[: limits.PIECE_TOKENS]
+    tagger.annotate_sents([words])
+    tagger.nbest(words[:10])
+
+
+def without_decoding() -> None:
+    """Reaches most of the other kernels."""
+    classroom()
+    pipeline = Pipeline(open_model("en-upos"))
+    documents = pipeline.tokenizer.split(varied_text(pipeline.model))
+    sentences = [words for document in documents for words in document.batch.sentences()]
+    Tagger.train([[(word, "X") for word in words] for words in sentences]).score(sentences)
+
+
+def run_all() -> None:
+    """With a second core, another process takes a share. The runs after that fill the gaps."""
+    expect(math.inf)
+    if cores() > 1:
+        helper = multiprocessing.get_context("spawn").Process(target=decoding, daemon=True)
+        helper.start()
+        without_decoding()
+        helper.join()
     for exercise in (tagging, training, classroom):
         exercise()

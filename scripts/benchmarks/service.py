@@ -9,11 +9,17 @@ import sys
 import time
 from collections import deque
 from functools import partial
+from pathlib import Path
 
 from benchmarks.common import TAGGER, Data, medians, process, prose, row, seconds, table
 from tagger import Tagger
 
 _TEXTS = 100_000
+_ANNOTATE = """
+import gzip, sys
+from tagger import Tagger
+Tagger.load().annotate(gzip.open(sys.argv[1], "rt", encoding="utf-8").read())
+"""
 _PIPE = """
 import sys
 from tagger import Tagger
@@ -73,8 +79,12 @@ def _latency(data: Data) -> None:
     )
 
 
+def _novel_path(data: Data) -> Path:
+    return data.folder / "prose" / "moby-dick.en.txt.gz"
+
+
 def _novel(data: Data) -> str:
-    with gzip.open(data.folder / "prose" / "moby-dick.en.txt.gz", "rt", encoding="utf-8") as stream:
+    with gzip.open(_novel_path(data), "rt", encoding="utf-8") as stream:
         return stream.read()
 
 
@@ -84,11 +94,21 @@ def _starts(data: Data) -> None:
         taken, peak = process(*command, env=os.environ | folders)
         row(name, f"{taken:.1f}", f"{peak:.0f}")
 
-    novel = *TAGGER, "tag", data.folder / "prose" / "moby-dick.en.txt.gz", "--to", "conllu"
+    novel = *TAGGER, "tag", _novel_path(data), "--to", "conllu"
     warm_up = sys.executable, "-c", "import tagger; tagger.Tagger.load().warm_up()"
+    report(
+        "`annotate` on a novel, with an empty cache",
+        sys.executable,
+        "-c",
+        _ANNOTATE,
+        _novel_path(data),
+        cache="first",
+    )
+    report("`tagger compile`, with an empty cache", *TAGGER, "compile", cache="compiled")
     report("a novel to CoNLL-U, with an empty cache", *novel, cache="empty")
-    report("the rest of `tagger compile`", *TAGGER, "compile", cache="empty")
-    report("the novel after that", *novel, cache="empty")
-    report("Python, `load` and `warm_up` after that", *warm_up, cache="empty")
+    report("the same, after `tagger compile`", *novel, cache="compiled")
+    report("Python, `load` and `warm_up`, after it", *warm_up, cache="compiled")
     for count in (100_000, 1_000_000):
-        report(f"`pipe`, {count:,} short texts", sys.executable, "-c", _PIPE, count, cache="empty")
+        report(
+            f"`pipe`, {count:,} short texts", sys.executable, "-c", _PIPE, count, cache="compiled"
+        )

@@ -2,7 +2,7 @@
 
 A `kernel` is called from Python, and a `step` from kernels and other steps. Both give the same
 results uncompiled, so they must not rely on numba's widening of small integers. Neither checks
-an index, and no array that they are given may outlive the call.
+an index. Neither may make or return an array, unless the kernel `allocates`.
 """
 
 import time
@@ -48,10 +48,16 @@ def records(**fields: Any) -> np.dtype[Any]:
 
 
 class Handle(Generic[Value]):
-    """Hands a tuple of arrays to kernels once, where each call would unpack every array again."""
+    """Hands a named tuple to kernels by its address, where a call would unpack every array again.
+
+    Compiled code can read its fields by name, but it cannot unpack or index it.
+    """
 
     def __init__(self, value: Value) -> None:
         self.value = value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Handle, (self.value,)  # A copy's arrays have other addresses.
 
     @lazy
     def native(self) -> Any:

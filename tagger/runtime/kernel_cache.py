@@ -55,6 +55,9 @@ class _Kept(caching.FunctionCache):
         except Exception:  # A file is cut short, or it names types that are gone.
             found = None
             self._forget()
+        # Two processes that compile a kernel for different types may choose one name for its file.
+        if found and found.signature.args != tuple(signature):
+            found = None
         if found is None:
             _announce(self._py_func)
         return found

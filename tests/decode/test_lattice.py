@@ -40,8 +40,8 @@ def run(decoder, algorithm, sentences, *arguments):
         return algorithm(build_lattice(space, Batch.of(sentences)), *arguments)
 
 
-def chances(lattice, transitions, temperature, tags=None):
-    found = posteriors(lattice, transitions, temperature)
+def chances(lattice, temperature, tags=None):
+    found = posteriors(lattice, temperature)
     return confidence(lattice, found, found.likeliest if tags is None else tags)
 
 
@@ -139,7 +139,7 @@ def test_sentences_side_by_side_get_what_each_gets_alone(order, pruning):
 
     def results(decoder, some):
         tags, expected = run(decoder, best_path, some), run(decoder, expected_counts, some, 1.0)
-        known = run(decoder, lambda lattice, _: lattice.known(), some)
+        known = run(decoder, lambda lattice: lattice.known(), some)
         return tags, known, run(decoder, chances, some, 1.0, tags), expected.events["weight"]
 
     together, decoder = (Tagger(model).pipeline.decoder(pruning) for _ in range(2))

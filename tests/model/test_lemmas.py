@@ -3,11 +3,13 @@
 from itertools import product
 from string import ascii_lowercase
 
+import numpy as np
 import pytest
 
 from tagger import Tagger
 from tagger.data.batch import Spans
 from tagger.model.lemmas.edits import ending_keys
+from tagger.model.lemmas.tables import StringRows
 from tests.helpers import lemmas, rows, treebank
 
 
@@ -100,3 +102,24 @@ def test_a_number_keeps_its_form_unless_it_has_an_ending(write):
 def test_different_endings_have_different_keys():
     endings = list(map("".join, product(ascii_lowercase, repeat=3)))
     assert len(set(ending_keys(Spans.of(endings), 3)[:, 3].tolist())) == len(endings)
+
+
+@pytest.mark.parametrize("size", [0, 1, 2, 50, 20_000])
+@pytest.mark.parametrize("bits", [4, 64])
+def test_interpolation_finds_what_bisection_does(size, bits):
+    rng = np.random.default_rng(size)
+    pool = np.append(
+        rng.integers(2**bits, size=size + 5, dtype="u8"), np.array([0, 2**64 - 1], "u8")
+    )
+    keys, asked = np.sort(rng.choice(pool, size)), pool[-300:]
+    firsts, counts = StringRows(keys, *[None] * 4).find(asked)
+    assert firsts.tolist() == keys.searchsorted(asked).tolist()
+    assert (firsts + counts).tolist() == keys.searchsorted(asked, "right").tolist()
+
+
+def test_long_new_words_get_the_lemmas_that_they_get_alone(english):
+    words = ["zorb" * length + "ifying" for length in (2, 300, 5000, 16_000, 3, 16_001)]
+    sentences = [["They", "were", word, "."] for word in words]
+    together = english.annotate_sents(sentences)
+    assert together == [Tagger(english.model).annotate_sents([one])[0] for one in sentences]
+    assert [one[2].lemma for one in together] == [word.removesuffix("ing") for word in words]

@@ -78,3 +78,20 @@ def test_the_garbage_collector_is_left_alone(english, method, monkeypatch):
         monkeypatch.delattr(gc, name)
     for sentences in ([["Go"]] * 3000, (["Go"] for _ in range(3000))):
         assert len(getattr(english, method)(sentences)) == 3000
+
+
+def test_a_cache_file_for_other_types_is_not_run(tmp_path):
+    script = """
+import numpy
+from tagger.data.batch import Spans
+from tagger.runtime.compiled import expect
+expect(1e9)
+codes, bounds = numpy.arange(97, 103, dtype="u4"), numpy.array([[0, 2], [2, 6]])
+print([Spans(codes, *bounds.astype(kind)).keys() for kind in ("i4", "i8")])
+"""
+    expected = python(script, NUMBA_CACHE_DIR=str(tmp_path))
+    first, second = tmp_path.rglob("*._hash_*.nbc")
+    contents = first.read_bytes(), second.read_bytes()
+    first.write_bytes(contents[1])
+    second.write_bytes(contents[0])
+    assert python(script, NUMBA_CACHE_DIR=str(tmp_path)) == expected

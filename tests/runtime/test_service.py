@@ -76,3 +76,12 @@ def second(x): return x + 2
 assert [kernel()(function)(1) for function in (first, second)] == [2, 3]
 """
     assert python(READ_ONLY + script).count("cannot be kept") == 1
+
+
+def test_nothing_is_compiled_after_the_command_that_compiles(command, root, tmp_path):
+    subprocess.run([*command, "compile"], check=True, capture_output=True)
+    text = tmp_path / "large.txt"
+    text.write_text((root / "corpora" / "sample.txt").read_text("utf-8") * 500, "utf-8")
+    options = "--to", "conllu", "--confidence"
+    done = subprocess.run([*command, "tag", text, *options], check=True, capture_output=True)
+    assert done.stderr == b""

@@ -4,6 +4,8 @@ import unicodedata
 import pytest
 
 from tagger import Tagger, read_corpus
+from tagger.data.characters import SEPARATOR, codes_of
+from tagger.data.scan import scan
 from tagger.tokenize import signature
 from tagger.tokenize.segmenter import Segmenter
 
@@ -218,3 +220,8 @@ def test_a_paragraph_is_split_as_it_would_be_alone(english):
     texts = [text for text in texts if text and "\n \n" not in text]
     alone = " | ".join(split_up(english, text) for text in texts)
     assert split_up(english, "\n\n".join(texts)) == alone
+
+
+def test_wide_marks_stand_apart_from_letters_and_digits_but_not_inside_a_number():
+    chunks = scan(codes_of("他（AI），在9：30到。」2，Go"), SEPARATOR, by_unit=True).spans
+    assert " ".join(chunks.strings()) == "他 （ AI ）， 在 9：30 到 。」 2 ， Go"
