@@ -119,7 +119,7 @@ def test_interpolation_finds_what_bisection_does(size, bits):
 
 def test_long_new_words_get_the_lemmas_that_they_get_alone(english):
     words = ["zorb" * length + "ifying" for length in (2, 300, 5000, 16_000, 3, 16_001)]
-    sentences = [["They", "were", word, "."] for word in words]
+    sentences = [["They", "were", word, "the", "rooms", "."] for word in words]
     together = english.annotate_sents(sentences)
     assert together == [Tagger(english.model).annotate_sents([one])[0] for one in sentences]
     assert [one[2].lemma for one in together] == [word.removesuffix("ing") for word in words]
