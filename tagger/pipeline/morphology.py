@@ -43,7 +43,7 @@ class Morphologist:
 
     def __init__(self, model: Model, layer: Layer) -> None:
         parts = model.morphology.parts if model.morphology else common_parts(layer.tags)
-        self._model, self._labels = model, part_table(layer.tags, parts)
+        self._model, self._labels = model, np.packbits(part_table(layer.tags, parts), axis=1)
         self._decoder = Decoder(layer, _PRUNING, model.refined)
         self._each_alone = np.arange(len(layer.tags), dtype=np.int32)
 
@@ -68,7 +68,8 @@ class Morphologist:
     def candidates(self, proposal: Proposal) -> Candidates:
         """Returns them for the classifier, without the parts that a word's candidates share."""
         owners, has_part = ragged.owners(proposal.offsets), self._labels[proposal.candidates]
-        has_part &= ~np.logical_and.reduceat(has_part, proposal.offsets[:-1])[owners]
+        has_part &= ~np.bitwise_and.reduceat(has_part, proposal.offsets[:-1])[owners]
+        has_part = np.unpackbits(has_part, axis=1).view(np.bool_)
         numbers, labels = np.divmod(np.flatnonzero(has_part), has_part.shape[1])
         offsets = ragged.offsets_of(np.bincount(numbers, minlength=len(owners)))
         priors = _POSTERIOR_WEIGHT * np.log(proposal.posteriors)

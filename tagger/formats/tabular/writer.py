@@ -81,8 +81,8 @@ def _write_headed(document: Document, delimiter: str, after_sentence: str) -> by
         if name in document.origin.fields:
             values = spreadsheet.fields(document.origin.fields[name], delimiter)
         else:
-            cells = [spreadsheet.field(str(one.get(name, "")), delimiter) for one in records]
-            values = Spans.of(cells).take(sentence)
+            cells = Spans.of([str(one.get(name, "")) for one in records])
+            values = spreadsheet.fields(cells, delimiter).take(sentence)
         is_ours = name in ("line", "row") and document.is_raw
         columns[name if is_ours else spreadsheet.input_name(name, document.place.headings)] = values
     late = [name for name in document.field_names() if name not in document.place.headings]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import cache
-from itertools import chain
+from itertools import chain, repeat
 from types import UnionType
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -62,7 +62,8 @@ def _tally(columns: list[list[Any]], record: Any, name: str) -> dict[Any, float]
         map(tuple, column) if get_origin(kind) is tuple else map(shared.setdefault, column, column)
         for column, kind in zip(columns[:-1], kinds, strict=False)
     )
-    return dict(zip(map(record._make, zip(*keys, strict=True)), columns[-1], strict=True))
+    entries = map(tuple.__new__, repeat(record), zip(*keys, strict=True))
+    return dict(zip(entries, columns[-1], strict=True))
 
 
 def conform(values: list[Any], kind: Any) -> bool:
