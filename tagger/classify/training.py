@@ -113,7 +113,7 @@ def fit(
     return Weights(features.keys[firsts[owners[kept]]], rows.labels[kept], values)
 
 
-def _dropped(features: Features, share: float, generator: np.random.Generator) -> Features:
+def _dropped(features: Features, share: float, generator: "np.random.Generator") -> Features:
     kept = generator.random(len(features.keys), np.float32) >= share
     return Features(features.keys[kept], ragged.offsets_of(kept)[features.offsets])
 
