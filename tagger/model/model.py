@@ -91,7 +91,7 @@ class Model:
         values = self.finest.values
         filled = [name for name in TAG_COLUMNS if {*values.get(name, ())} - {UNLABELLED}]
         tags = [name for name in TAG_COLUMNS if name in filled or name in FILLED[self.column]]
-        return [LEMMA] * bool(self.counts.lemmas or self.lemmatiser) + tags
+        return [LEMMA] * bool(self.lemmatiser or self.counts.lemmas) + tags
 
     @lazy
     def all_tags(self) -> frozenset[str]:

@@ -14,7 +14,7 @@ from tagger.runtime.parallel import deliver_in_order
 
 Task = Callable[[], bytes]
 Opener = Callable[[Callable[[Source], Iterator[Task]]], Iterator[Task]]
-_WORDY = 5  # Where the output is many times the input, this much less is read at once.
+_WORDY = 4  # Where the output is many times the input, this much less is read at once.
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from tagger.runtime import hashing, ragged
 from tagger.runtime.cache import Cache
 from tagger.runtime.compiled import Array
 
-_MOST_LEMMAS = 150_000
+_MOST_LEMMAS = 250_000
 _REMEMBERED = np.dtype([("lemma", object), ("source", np.uint8)])
 
 

@@ -1,6 +1,8 @@
 """The unpacked copy of a model in the user's cache."""
 
 import os
+import pickle
+from dataclasses import replace
 
 import pytest
 
@@ -43,3 +45,13 @@ def test_a_user_with_no_home_needs_no_cache(monkeypatch, sample, tmp_path):
     Tagger.train(sample).save("a.model")
     assert Tagger(unpacked.load(tmp_path / "a.model")).tag(["The"]) == [("The", "DET")]
     assert os.listdir() == ["a.model"]
+
+
+def test_counts_that_are_read_late_are_whole(trained, tmp_path, monkeypatch):
+    monkeypatch.setattr(unpacked, "cache_folder", lambda: tmp_path / "cache")
+    trained("fr_sequoia").save(path := tmp_path / "a.model")
+    model = unpacked.load(path)
+    Tagger(model).annotate("Les chats dorment.")
+    assert "lemmas" not in vars(model.counts)
+    model = replace(model, counts=pickle.loads(pickle.dumps(model.counts)))
+    assert file.to_bytes(model, "") == path.read_bytes()

@@ -7,20 +7,28 @@ import struct
 import time
 import zipfile
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import fields, replace
+from operator import methodcaller
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
+from tagger.model.counts import Counts
 from tagger.model.model import Model
 from tagger.model.storage import file, schema
 from tagger.runtime.compiled import Array
 from tagger.runtime.files import cache_folder, remove_drafts, replacing
+from tagger.runtime.forking import lazy
 
 _ALIGNMENT = 64  # That of a hash table's buckets.
 # Reading all of the copy would take as long as tagging a book, so its checksum is of a sample.
 _SAMPLE_BYTES, _SAMPLE_EVERY = 512, 2**18
+# Tagging seldom needs these fields of the counts, which take 20 MB and a fifth of a short command.
+_DEFERRED = "words", "lemmas", "joined"
+_LAYOUT = 2  # A copy that has another is made again.
 
 
 def load(path: Path) -> Model:
@@ -29,7 +37,7 @@ def load(path: Path) -> Model:
     Without a cache that can be written, the model is read as any other.
     """
     with zipfile.ZipFile(path) as archive:
-        key = zlib.crc32(repr([member.CRC for member in archive.infolist()]).encode())
+        key = zlib.crc32(repr([member.CRC for member in archive.infolist()]).encode(), _LAYOUT)
     name = f"{path.stem}-{file.VERSION}-{key:08x}.unpacked"
     with suppress(OSError, ValueError):
         remove_drafts(cache_folder())  # A process that is still writing one does without it.
@@ -66,7 +74,10 @@ def _write(model: Model, path: Path) -> None:
             places[name] = stream.tell(), array.size
             stream.write(array.ravel().view(np.uint8).data)
 
-        header = json.dumps([schema.serialise(model, Model, "model", put), places]).encode()
+        values = schema.serialise(model, Model, "model", put)
+        for name in _DEFERRED:
+            put(name, np.frombuffer(json.dumps(values["counts"].pop(name)).encode(), np.uint8))
+        header = json.dumps([values, places]).encode()
         start = stream.tell()
         stream.write(header)
         stream.flush()
@@ -99,5 +110,29 @@ def _mapped(path: Path) -> Model:
         start, count = places[name]
         return np.frombuffer(data, kind, count, start)
 
+    def read(name: str) -> Any:
+        data = {name: json.loads(get(name, np.uint8).tobytes())}
+        return getattr(schema.deserialise(data, Counts, "model.counts", get), name)
+
     model: Model = schema.deserialise(header, Model, "model", get)
-    return model
+    return replace(model, counts=_DeferredCounts.of(model.counts, read))
+
+
+class _DeferredCounts(Counts):
+    """Counts that read each of their _DEFERRED fields when it is first wanted."""
+
+    _read: Callable[[str], Any]
+
+    @classmethod
+    def of(cls, counts: Counts, read: Callable[[str], Any]) -> Counts:
+        deferred = cls.__new__(cls)
+        ready = {name: value for name, value in vars(counts).items() if name not in _DEFERRED}
+        vars(deferred).update(ready, _read=read)
+        return deferred
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Counts, tuple(getattr(self, one.name) for one in fields(Counts))
+
+    words = lazy(methodcaller("_read", "words"))
+    lemmas = lazy(methodcaller("_read", "lemmas"))
+    joined = lazy(methodcaller("_read", "joined"))
