@@ -376,7 +376,10 @@ class Tagger:
 
 
 def _blank_rows(sentences: Iterable[object]) -> Iterator[list[Any]]:
-    """Those that are made all at once are scanned by the garbage collector while they are empty."""
+    """Yields an empty list for each sentence's result.
+
+    If their number is known, they are made first, so that the garbage collector scans them empty.
+    """
     if type(sentences) is list:
         yield from [[] for _ in range(len(sentences))]
     yield from iter(list, None)

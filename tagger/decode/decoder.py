@@ -86,8 +86,5 @@ class Decoder:
         try:
             return self._idle.pop()
         except IndexError:
-            return Workspace(
-                self._model,
-                self._transitions,
-                self._prepared.copy() if self._prepared else Memo.empty(),
-            )
+            memo = self._prepared.copy() if self._prepared else Memo.empty()
+            return Workspace(self._model, self._transitions, memo)

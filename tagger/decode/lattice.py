@@ -100,7 +100,7 @@ class Lattice(NamedTuple):
 def build_group(
     builder: Builder, batch: Batch, given: Array, first: int, columns: Array
 ) -> tuple[int, int]:
-    """Fill columns for a few pieces: enough for waits to overlap, and few enough for the cache.
+    """Fills columns for a few pieces: enough to hide memory latency, and few enough for the cache.
 
     Their candidates are the memo's. Returns the next piece, and how many columns were filled.
     """

@@ -47,10 +47,10 @@ def estimators(
     of_words: bool = True,
     shortlists: bool = True,
 ) -> list[Callable[[], Any]]:
-    """Of a layer's emissions, contexts and neighbours: the longest task first.
+    """Returns the tasks that estimate a layer's emissions, contexts and neighbours, longest first.
 
-    A word weighs more than its contexts, unless it is a mere unit or they are well attested. Only a
-    layer whose decoder `shortlists` tags needs neighbours.
+    The emission has an exponent above 1, except in character models and pruned ones. Only a layer
+    whose decoder `shortlists` tags needs neighbours.
     """
     spelled = spell_words(counts.words)
     keys = word_keys(spelled)

@@ -2,7 +2,7 @@
 
 numba optimises each function three times with all that it calls, and makes machine code of the
 result. So a step that lies six calls deep is assembled seven times, though only its kernel's copy
-ever runs. Leaving all of that to one pass over the kernel halves the time of compiling.
+ever runs. Leaving all of that to one pass over the kernel saves over two fifths of compiling.
 """
 
 from types import SimpleNamespace

@@ -1,7 +1,7 @@
 """Reading and writing one element of an array in a few instructions.
 
 numba writes dozens, which LLVM then reduces to these. Kernels do little else than index arrays, so
-that detour takes a tenth of the time of compiling.
+that detour takes 8% of the time of compiling.
 """
 
 from typing import Any

@@ -1,4 +1,4 @@
-"""All that touches numba, which takes most of a second to import."""
+"""Handing kernels to numba. It takes most of a second to import, so this is imported late."""
 
 import threading
 import zlib

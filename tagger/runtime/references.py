@@ -1,7 +1,7 @@
 """How compiled code reads a `Handle`: through one pointer, and a field at a time.
 
 numba passes a tuple as all of its numbers, which for a model are hundreds. Writing and optimising
-such calls takes far longer than compiling the work that they do.
+such calls, and counting references in them, takes a third of the time of compiling.
 """
 
 import zlib

@@ -95,7 +95,7 @@ def _of_words(letters: Array, characters: Array, listed: Array) -> Key:
 
 @step
 def _of_word(word: Array, characters: Array, listed: Array) -> Key:
-    """A key for all that the rules see of it, or _NO_SIGNATURE if it is no plain word."""
+    """Returns a key for all that the rules see of a word, or _NO_SIGNATURE if it is not plain."""
     if len(word) == 0:
         return _NO_SIGNATURE
     head, tail = characters[word[0]], characters[word[-1]]
@@ -111,6 +111,7 @@ def _of_word(word: Array, characters: Array, listed: Array) -> Key:
     entry = _entry(word, characters, listed)
     if not is_plain or may_have_unit or (capitals and digits) or entry == _BOUND:
         return _NO_SIGNATURE
+    # The rules know these by name: a listed word, a Roman numeral and an initial.
     if entry == _ALONE or romans == len(word) or (len(word) == 1 and head.kind in (LOWER, UPPER)):
         return key_of(word, 0, len(word))
     kind = 4 * int64(head.kind) + int64(digits > 0) + int64(digits == len(word))
