@@ -36,7 +36,7 @@ def ordered_map(
     jobs: int | None = None,
     ahead: int = 2,
 ) -> Iterator[Result]:
-    """`map`, with up to `ahead` chunks for each job under way. Only the caller's thread reads `chunks`.
+    """`map`, with up to `ahead` chunks under way for each job. The calling thread reads `chunks`.
 
     It is also one of the `jobs`: rather than wait for a result, it takes on a chunk itself.
     """
