@@ -3,7 +3,7 @@
     python scripts/build_models.py DATA
 
 DATA holds `ud/`, `silver/` and `lexicons/`, as corpora/README.md describes. Equal data gives equal
-bytes, so git shows a change only when the model has really changed.
+bytes, except that another processor or compiler may round a few weights differently.
 """
 
 import sys

@@ -89,8 +89,8 @@ def _novel(data: Data) -> str:
 
 
 def _starts(data: Data) -> None:
-    def report(name: str, *command: object, cache: str = "") -> None:
-        folders = {"NUMBA_CACHE_DIR": str(data.scratch / cache)} if cache else {}
+    def report(name: str, *command: object, cache: str) -> None:
+        folders = {"NUMBA_CACHE_DIR": str(data.scratch / cache)}
         taken, peak = process(*command, env=os.environ | folders)
         row(name, f"{taken:.1f}", f"{peak:.0f}")
 

@@ -56,15 +56,6 @@ class Candidates(NamedTuple):
         )
 
 
-def feature_matrix(columns: list[Array], first_kind: int = 0) -> Array:
-    """Returns a row of features for each context, from columns of keys or numbers.
-
-    Equal values in different columns are different features.
-    """
-    matrix = np.stack([column.astype(np.uint64, copy=False) for column in columns], 1)
-    return hashing.mixed(np.arange(first_kind, first_kind + len(columns)), matrix)
-
-
 def logits(classifier: Classifier, features: Array) -> Array:
     """Takes features by context, and returns logits of shape (contexts, labels)."""
     result = np.empty((len(features), len(classifier.bias)), np.float32)

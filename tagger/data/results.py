@@ -69,7 +69,7 @@ def records_of(kind: Any, values: Iterable[tuple[Any, ...]]) -> list[Any]:
 
 def rows_of(kind: Any, offsets: Array, *columns: Iterable[Any]) -> Iterator[list[Any]]:
     """Yields the records of each sentence. A column that is a list costs the collector a scan."""
-    return ragged.each_row(records_of(kind, zip(*columns, strict=False)), offsets)
+    return ragged.each_row(records_of(kind, zip(*columns, strict=True)), offsets)
 
 
 @kernel(seconds=lambda _, count: 1e-7 * count, brief=True)

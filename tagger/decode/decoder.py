@@ -9,10 +9,7 @@ from tagger.data.batch import Batch, Spans
 from tagger.data.characters import CHARACTERS
 from tagger.decode.candidates import Pruning, WordModel
 from tagger.decode.groups import best_path_by_groups, build_lattice
-from tagger.decode.lattice import (
-    NONE_GIVEN,
-    Workspace,
-)
+from tagger.decode.lattice import NONE_GIVEN, Workspace
 from tagger.decode.memo import Memo
 from tagger.decode.viterbi import best_path
 from tagger.model.layer import Layer

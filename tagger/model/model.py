@@ -81,9 +81,11 @@ class Model:
     @lazy
     def any_lemmatiser(self) -> Lemmatiser:
         """A model of format 3 has only the counts to make its lemmatiser from."""
+        if self.lemmatiser:
+            return self.lemmatiser
         from tagger.model.lemmas.estimation import estimate_lemmatiser
 
-        return self.lemmatiser or estimate_lemmatiser(self.counts, None, self.settings.seed)
+        return estimate_lemmatiser(self.counts, None, self.settings.seed)
 
     @lazy
     def columns(self) -> list[str]:

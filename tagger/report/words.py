@@ -1,6 +1,7 @@
 """The words of finished documents, as records by sentence or as the columns of a table."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -17,16 +18,16 @@ from tagger.runtime.compiled import Array
 
 _NUMBER_COLUMNS = ("row", "sentence", "start", "end")
 _TABLE_COLUMNS = ("row", "sentence", *Word._fields)
-_NONE = repeat(None)
 
 
 def sentences_of(done: Document, places: tuple[Array, Array] | None) -> Iterator[list[Word]]:
     """Without `places`, a word's start and end are None."""
     (words, offsets), annotations = done.batch, done.annotations
+    blank = partial(repeat, None, len(words.starts))
     columns: list[Iterable[Any]] = [Labels.of(words).each()]
     for name in WORD_COLUMNS:
-        columns.append(annotations.columns[name].each() if name in annotations.wanted else _NONE)
-    columns += [place.data for place in places] if places else [_NONE, _NONE]
+        columns.append(annotations.columns[name].each() if name in annotations.wanted else blank())
+    columns += [place.data for place in places] if places else [blank(), blank()]
     return rows_of(Word, offsets, *columns)
 
 

@@ -4,10 +4,16 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from tagger.classify.loglinear import Candidates, candidate_scores, feature_matrix, logits
+from tagger.classify.loglinear import Candidates, candidate_scores, logits
 from tagger.classify.training import FIRST_SQUARES, Features, Schedule, Targets, fit
+from tagger.runtime import hashing
 
 EXACT = Schedule(sharpening=1, smallest_weight=0, weight_step=2**-20)
+
+
+def feature_matrix(values):
+    """Equal values in different columns are different features."""
+    return hashing.mixed(np.arange(values.shape[1]), values.astype(np.uint64))
 
 
 def softmax(scores):
@@ -20,7 +26,7 @@ def test_probabilities_approach_those_of_scikit_learn():
     values, truth = rng.integers(4, size=(4000, 3)), rng.normal(size=(12, 3))
     dense = np.eye(12)[values + np.array([0, 4, 8])].sum(1)
     answers = np.array([rng.choice(3, p=row) for row in softmax(dense @ truth)])
-    features = feature_matrix(list(values.T))
+    features = feature_matrix(values)
     weights = fit(Features.of(features), Targets.of(answers), 3, EXACT._replace(l2=0, passes=20), 0)
     theirs = LogisticRegression(C=1e4, max_iter=500).fit(dense, answers).predict_proba(dense)
     assert softmax(logits(weights.classifier(3), features)) == pytest.approx(theirs, abs=0.02)
@@ -53,7 +59,7 @@ def test_a_choice_among_candidates_equals_plain_adagrad(shares_context):
 
     offsets, label_offsets = np.arange(examples + 1) * each, np.arange(len(contexts) + 1) * 2
     candidates = Candidates(offsets, contexts, label_offsets, labels.ravel(), priors.astype("f4"))
-    features = feature_matrix(list(values.T))
+    features = feature_matrix(values)
     found = fit(Features.of(features), Targets.of(answers), 4, EXACT, 0, candidates).classifier(4)
     expected = scores(range(len(contexts)))
     assert candidate_scores(found, features, candidates) == pytest.approx(expected, abs=0.01)

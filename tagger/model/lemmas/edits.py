@@ -8,7 +8,7 @@ import numpy as np
 
 from tagger.data.batch import Spans
 from tagger.data.tagset import JOINT
-from tagger.model.lemmas.tables import keys_of_strings, lowered
+from tagger.model.lemmas.tables import keys_of_strings
 from tagger.runtime.compiled import Array, int64, kernel, step
 from tagger.runtime.hashing import Key, mix
 
@@ -17,9 +17,8 @@ _LONGEST_WORD = 60  # In which to look for a prefix.
 
 
 class Edit(NamedTuple):
-    """It puts the word in lower case if it `lowers`, and then replaces its start and its end."""
+    """It replaces the start and the end of a word that is in lower case."""
 
-    lowers: bool
     old_start: str
     new_start: str
     old_end: str
@@ -27,23 +26,19 @@ class Edit(NamedTuple):
 
     @staticmethod
     def between(word: str, lemma: str) -> "Edit":
-        lowers = lemma == lemma.lower()
-        word = lowered(word) if lowers else word
         if word == lemma:
-            return Edit(lowers, "", "", "", "")
+            return Edit("", "", "", "")
         ours, theirs, size = 0, 0, len(commonprefix([word, lemma]))
         lengths = len(word), len(lemma)
         if 2 * size < min(lengths) <= max(lengths) <= _LONGEST_WORD:  # A prefix may change.
             match = SequenceMatcher(None, word, lemma).find_longest_match()
             ours, theirs, size = match if match.size > max(size, 2) else (0, 0, size)
-        return Edit(
-            lowers, word[:ours], lemma[:theirs], word[ours + size :], lemma[theirs + size :]
-        )
+        return Edit(word[:ours], lemma[:theirs], word[ours + size :], lemma[theirs + size :])
 
     @property
     def name(self) -> str:
-        """This is what it does to the letters, whatever their case."""
-        return JOINT.join(self[1:]).lower()
+        """The ranker's features know it by this."""
+        return JOINT.join(self)
 
     def describe(self) -> str:
         changes = [

@@ -115,7 +115,7 @@ def _edit_table(
     kept = np.arange(len(rows.keys)) - rows.find(rows.keys)[0] < _EDITS_PER_ENDING
     known = key_set(hashing.mixed(lemma_keys, words.levels[:, WORD_CLASS])[distinct])
     columns = rows.keys[kept], rows.numbers[kept], rows.weights[kept]
-    strings = [list(edit[1:]) for edit in listed]
+    strings = [list(edit) for edit in listed]
     return EditTable(strings, regular, *columns, known, vocabulary), edits
 
 

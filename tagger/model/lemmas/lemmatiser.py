@@ -75,9 +75,9 @@ class Lemmatiser:
     def _hold_to_auxiliaries(self, words: TaggedWords, lemmas: Array, sources: Array) -> None:
         """A language has a closed list of them, so a new form is of the one that starts like it."""
         is_guessed = (sources == EDIT) & (words.levels[:, WORD_CLASS] == _AUXILIARY_KEY)
+        lower = words.spans(LOWER_CASE)
         for place in np.flatnonzero(is_guessed).tolist() if self.auxiliaries else ():
-            lower = words.spans(LOWER_CASE).string(place)
-            shared = [len(commonprefix([lower, one])) for one in self.auxiliaries]
+            shared = [len(commonprefix([lower.string(place), one])) for one in self.auxiliaries]
             if lemmas[place] not in self.auxiliaries and max(shared) >= 2:
                 lemmas[place], sources[place] = self.auxiliaries[np.argmax(shared)], CLOSED
 

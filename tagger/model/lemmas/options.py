@@ -65,7 +65,7 @@ class EditTable:
     @lazy
     def handle(self) -> Handle[_Edits]:
         strings = Spans.of(list(chain.from_iterable(self.edits)))
-        names = keys_of_strings([Edit(True, *one).name for one in self.edits])
+        names = keys_of_strings([Edit(*one).name for one in self.edits])
         return Handle(_Edits(strings, names, self.regular, self.endings, self.numbers, self.uses))
 
 
@@ -91,14 +91,18 @@ def options_of(
         room *= 4
 
 
+def _nothing_listed(words: TaggedWords) -> Options:
+    offsets = np.zeros(len(words.keys) + 1, np.int64)
+    return Options(np.empty(0, OPTION), offsets, np.empty(0, np.uint32))
+
+
 def _listed(words: TaggedWords, dictionary: Dictionary | None) -> Options:
     """Returns the lemmas that the dictionary has for each form, those of its word class first."""
-    if not dictionary or not len(
-        (found := dictionary.forms.rows_for(words.keys[:, LOWER_CASE]))[0]
-    ):
-        offsets = np.zeros(len(words.keys) + 1, np.int64)
-        return Options(np.empty(0, OPTION), offsets, np.empty(0, np.uint32))
-    owners, rows = found
+    if not dictionary:
+        return _nothing_listed(words)
+    owners, rows = dictionary.forms.rows_for(words.keys[:, LOWER_CASE])
+    if not len(rows):
+        return _nothing_listed(words)
     classes = dictionary.classes[rows]
     binds = (classes == words.levels[owners, WORD_CLASS]) | (classes == ANY_CLASS)
     # The lemma of another class is a mere candidate, and none for a word with a capital.
